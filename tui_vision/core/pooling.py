@@ -1,0 +1,55 @@
+"""Pooling: one number for each window of a map, so that an edge may move a little and count the same.
+
+    for y, x in every `stride`-th place where the window fits:
+        out[y, x] = map[y * stride : y * stride + size, x * stride : x * stride + size].max()
+
+A square's maximum is the maximum of its columns' maxima, and likewise its sum. So pooling down and then across
+gives the same answer in 2·size passes, not size².
+"""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from tui_vision.core.arrays import Array, as_floats, dimensions
+from tui_vision.errors import InputError, unknown
+
+POOLINGS: dict[str, np.ufunc] = {"max": np.maximum, "sum": np.add, "mean": np.add}
+
+
+def pool(maps: ArrayLike, size: int = 3, stride: int = 2, how: str = "max") -> Array:
+    """(..., h, w) -> (..., h', w'). Windows may overlap; one that would hang over the border is dropped.
+
+    >>> pool([[1, 2, 3, 4], [5, 6, 7, 8]], size=2, stride=2).tolist()
+    [[6.0, 8.0]]
+    """
+    maps = as_floats(maps)
+    pooled_shape(maps.shape, size, stride, how)
+    down = pool_first_axis(np.moveaxis(maps, -2, 0), size, stride, how)
+    across = pool_first_axis(np.moveaxis(down, -1, 0), size, stride, how)
+    return np.ascontiguousarray(np.moveaxis(across, (0, 1), (-1, -2)))
+
+
+def pooled_shape(shape: tuple[int, ...], size: int, stride: int, how: str) -> tuple[int, int]:
+    """The (height, width) that pooling leaves of a map of this shape."""
+    if how not in POOLINGS:
+        raise unknown("pooling", how, POOLINGS)
+    if not all(isinstance(dial, int | np.integer) and dial >= 1 for dial in (size, stride)):
+        raise InputError(f"the pooling window and stride must be whole numbers from 1; got {size} and {stride}")
+    if size > min(shape[-2:]):
+        raise InputError(
+            f"a {size}×{size} pooling window is larger than the {dimensions(shape)} map; "
+            f"use one up to {min(shape[-2:])}"
+        )
+    return (shape[-2] - size) // stride + 1, (shape[-1] - size) // stride + 1
+
+
+def pool_first_axis(values: Array, size: int, stride: int, how: str, out: Array | None = None) -> Array:
+    """Pool runs of `size` along the first axis, by combining every run's first member with its second, and so on."""
+    starts = len(values) - size + 1
+    first, *others = (values[offset : offset + starts : stride] for offset in range(size))
+    pooled: Array = POOLINGS[how](first, others[0], out=out) if others else np.positive(first, out=out)
+    for member in others[1:]:
+        POOLINGS[how](pooled, member, out=pooled)
+    if how == "mean":
+        pooled /= size
+    return pooled

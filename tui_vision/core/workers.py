@@ -1,0 +1,104 @@
+"""How big jobs stay fast: small blocks, reused memory and a few threads. Nothing here changes a result."""
+
+import math
+import os
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from functools import cache
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from tui_vision.core.arrays import Array
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+# More threads would mostly wait for Python's lock, and a server's cores are shared with a whole class.
+MAX_THREADS = 4
+
+_per_thread = threading.local()
+
+
+def scratch(purpose: str, shape: tuple[int, ...], dtype: DTypeLike) -> Array:
+    """An uninitialised array, valid until this thread next asks for the same purpose.
+
+    Fresh memory costs a page fault every 4 kB, which is more than the arithmetic done in it.
+    """
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    memory = vars(_per_thread).get(purpose)
+    if memory is None or memory.size < size:
+        memory = vars(_per_thread)[purpose] = np.empty(size, np.uint8)
+    return np.ndarray(shape, dtype, memory)
+
+
+def thread_count() -> int:
+    """The usable cores, up to MAX_THREADS. OMP_NUM_THREADS lowers it, as joblib expects of its workers."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    asked = os.environ.get("OMP_NUM_THREADS", "")
+    return max(1, min(cores, MAX_THREADS, int(asked) if asked.isdecimal() else cores))
+
+
+def in_parallel(work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
+    """`[work(job) for job in jobs]`, on several threads. numpy lets go of Python's lock while it computes."""
+    if len(jobs) < 2:
+        return [work(job) for job in jobs]
+    results: list[Any] = [None] * len(jobs)
+    waiting = iter(list(enumerate(jobs)))
+
+    def take_jobs() -> None:
+        try:
+            for place, job in waiting:
+                results[place] = work(job)
+        finally:
+            list(waiting)  # After an error or Ctrl+C, leave the other threads nothing to start.
+
+    with single_threaded_blas():
+        helpers = [_pool(os.getpid()).submit(take_jobs) for _ in range(min(thread_count(), len(jobs)) - 1)]
+        take_jobs()
+        for helper in helpers:
+            # The caller works too, and never waits for a helper that has not begun, so calls can nest.
+            if not helper.cancel():
+                helper.result()
+    return results
+
+
+@cache
+def _pool(process: int) -> ThreadPoolExecutor:
+    """One pool a process: a forked child inherits its parent's pool without the threads."""
+    return ThreadPoolExecutor(MAX_THREADS - 1, thread_name_prefix="core")
+
+
+@cache
+def _blas() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController().select(user_api="blas")
+
+
+_blas_lock = threading.Lock()
+_blas_limit = ExitStack()
+_blas_users = 0
+
+
+@contextmanager
+def single_threaded_blas() -> Iterator[None]:
+    """Keep BLAS's own threads from competing with ours.
+
+    The setting belongs to the whole process, so the first caller in sets it and the last one out restores it.
+    """
+    global _blas_users
+    with _blas_lock:
+        if _blas_users == 0:
+            _blas_limit.enter_context(_blas().limit(limits=1))
+        _blas_users += 1
+    try:
+        yield
+    finally:
+        with _blas_lock:
+            _blas_users -= 1
+            if _blas_users == 0:
+                _blas_limit.close()
