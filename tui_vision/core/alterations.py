@@ -59,7 +59,7 @@ class Alteration:
         for name, setting in SETTINGS.items():
             value = getattr(self, name)
             if not setting.low <= value <= setting.high:
-                raise InputError(f"{name} must be from {setting.low:g} to {setting.high:g}; got {value:g}")
+                raise InputError(f"{name} must be from {setting.low:g} to {setting.high:g}; got {value}")
         if self.flip not in FLIP_AXES:
             raise unknown("flip", self.flip, FLIP_AXES)
         if self.border not in BORDERS:

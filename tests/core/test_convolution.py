@@ -1,0 +1,117 @@
+from unittest import mock
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.signal import correlate2d
+
+from tui_vision.core import EDGE_BANK, KERNELS, convolution, convolve, edge_histogram, feature_maps, pool, to_ascii
+from tui_vision.errors import InputError
+
+PADDINGS = st.sampled_from(["valid", "same", "wrap"])
+POOLINGS = st.sampled_from(["max", "sum", "mean"])
+# Small blocks make small cases cross every seam between images, bands and threads.
+BLOCK_SIZES = st.sampled_from([1, 200, 500_000])
+
+
+@st.composite
+def cases(draw):
+    height, width = draw(st.integers(1, 14)), draw(st.integers(1, 14))
+    kernel_shape = draw(st.integers(1, min(height, 7))), draw(st.integers(1, min(width, 7)))
+    random = np.random.default_rng(draw(st.integers(0, 2**32)))
+    images = random.normal(size=(draw(st.integers(1, 5)), height, width))
+    return images, random.normal(size=(draw(st.integers(1, 3)), *kernel_shape))
+
+
+def looped_convolution(image, kernel, padding):
+    if padding != "valid":
+        margins = [((length - 1) // 2, length // 2) for length in kernel.shape]
+        image = np.pad(image, margins, mode="wrap" if padding == "wrap" else "constant")
+    out = np.zeros(np.array(image.shape) - kernel.shape + 1)
+    for y, x in np.ndindex(out.shape):
+        for i, j in np.ndindex(kernel.shape):
+            out[y, x] += image[y + i, x + j] * kernel[i, j]
+    return out
+
+
+def looped_pooling(grid, size, stride, how):
+    rows, columns = (range(0, length - size + 1, stride) for length in grid.shape)
+    return [[getattr(np, how)(grid[y : y + size, x : x + size]) for x in columns] for y in rows]
+
+
+@given(cases(), PADDINGS, BLOCK_SIZES)
+def test_convolve_agrees_with_scipy_and_with_loops(case, padding, block_size):
+    images, bank = case
+    with mock.patch.object(convolution, "BLOCK_VALUES", block_size):
+        maps = convolve(images, bank, padding)
+    mode, boundary = {"valid": ("valid", "fill"), "same": ("same", "fill"), "wrap": ("same", "wrap")}[padding]
+    for n, k in np.ndindex(maps.shape[:2]):
+        np.testing.assert_allclose(maps[n, k], looped_convolution(images[n], bank[k], padding), atol=1e-12)
+        np.testing.assert_allclose(maps[n, k], correlate2d(images[n], bank[k], mode, boundary), atol=1e-12)
+
+
+@given(cases(), PADDINGS, POOLINGS, BLOCK_SIZES, st.data())
+def test_pooling_and_feature_maps_agree_with_loops(case, padding, how, block_size, data):
+    images, bank = case
+    maps = np.array([[looped_convolution(image, kernel, padding) for kernel in bank] for image in images])
+    size, stride = data.draw(st.integers(1, min(maps.shape[2:]))), data.draw(st.integers(1, 4))
+    expected = [[looped_pooling(np.maximum(grid, 0), size, stride, how) for grid in image] for image in maps]
+    with mock.patch.object(convolution, "BLOCK_VALUES", block_size):
+        np.testing.assert_allclose(feature_maps(images, bank, size, stride, how, padding), expected, atol=1e-10)
+    np.testing.assert_allclose(pool(np.maximum(maps, 0), size, stride, how), expected, atol=1e-10)
+
+
+@pytest.mark.parametrize("dtype", ["bool", "uint8", "int64", "float16", "float32", "float64"])
+def test_only_float64_stays_float64(dtype):
+    image = np.ones((6, 6), dtype)
+    results = convolve(image, KERNELS["blur"]), pool(image), feature_maps(image), edge_histogram(image)
+    assert {result.dtype.name for result in results} == {"float64" if dtype == "float64" else "float32"}
+
+
+@pytest.mark.parametrize("leading", [(), (0,), (1,), (2, 3)])
+def test_any_leading_axes(leading):
+    images = np.ones((*leading, 8, 6))
+    assert convolve(images, KERNELS["blur"]).shape == (*leading, 6, 4)
+    assert pool(images).shape == (*leading, 3, 2)
+    assert feature_maps(images).shape == (*leading, 8, 3, 2)
+    assert edge_histogram(images).shape == (*leading, 8)
+
+
+def test_a_nan_stays_in_its_own_image():
+    images = np.ones((3, 8, 8))
+    images[1] = np.nan
+    assert np.isfinite(feature_maps(images, how="sum")[[0, 2]]).all()
+
+
+def test_results_do_not_share_scratch_memory():
+    first = feature_maps(np.eye(8))
+    kept = first.copy()
+    feature_maps(np.ones((8, 8)))
+    assert np.array_equal(first, kept)
+
+
+@pytest.mark.parametrize(("norm", "order"), [("l1", 1), ("l2", 2)])
+def test_edge_histogram(norm, order):
+    image = np.random.default_rng(0).random((9, 12))
+    sums = np.array([np.maximum(correlate2d(image, kernel, "same"), 0).sum() for kernel in EDGE_BANK])
+    np.testing.assert_allclose(edge_histogram(image, norm=norm), sums / np.linalg.norm(sums, order))
+    assert not edge_histogram(np.zeros((5, 5)), norm=norm).any()
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        (lambda: convolve(np.ones((4, 4)), np.ones((5, 5))), "5×5 kernel is larger than the 4×4 image"),
+        (lambda: convolve(np.ones((4, 4)), [[np.nan]]), "finite"),
+        (lambda: convolve(np.ones(4), [[1]]), r"got shape \(4,\)"),
+        (lambda: convolve(np.ones((4, 4)), [[1]], "full"), "valid, same, wrap"),
+        (lambda: pool(np.ones((4, 4)), size=5), "use one up to 4"),
+        (lambda: pool(np.ones((4, 4)), stride=0), "from 1"),
+        (lambda: pool(np.ones((4, 4)), how="median"), "max, sum, mean"),
+        (lambda: to_ascii(np.ones((4, 4)), scale=0), "above zero"),
+    ],
+)
+def test_bad_input_names_the_cause(call, cause):
+    with pytest.raises(InputError, match=cause):
+        call()
