@@ -1,6 +1,7 @@
 """The one type that every reader returns."""
 
 import hashlib
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -9,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Indices = NDArray[np.intp]
+Progress = Callable[[str, float], None]  # what is being done, and how much of it, from 0 to 1
 UNLABELLED = -1
 
 
@@ -24,6 +26,8 @@ class Dataset:
     held_out: Indices  # ascending; every image, when unlabelled
     scale: float  # the brightest value that a pixel can take
     offset: float = 0.0  # `images + offset` are the values as the source had them
+    own_split: bool = False  # whether the source itself said which images to hold out
+    notes: tuple[str, ...] = ()  # what the reader skipped or assumed, one line each
 
     @property
     def shape(self) -> tuple[int, int]:

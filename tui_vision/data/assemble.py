@@ -1,0 +1,172 @@
+"""From the arrays that a reader found to a Dataset: shape, colour, value range, classes and split."""
+
+import math
+import re
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tui_vision.data.dataset import UNLABELLED, Dataset, Indices
+from tui_vision.data.limits import MAX_CLASSES, check_size
+from tui_vision.data.split import stratified_split
+from tui_vision.errors import InputError
+
+LUMA = np.array([0.299, 0.587, 0.114], np.float32)  # ITU-R 601, as in Pillow
+CHANNEL_COUNTS = (1, 3, 4)
+USUAL_SCALES = (1, 16, 255, 4095, 65535)
+_BLOCK = 256  # images converted at a time, so that no full-size copy is made on the way
+
+
+class Part(NamedTuple):
+    """Some of a source's images, as it stores them."""
+
+    images: NDArray[Any]
+    labels: NDArray[Any] | None
+    held_out: bool = False
+
+
+def assemble(
+    source: str,
+    parts: Sequence[Part],
+    shape: tuple[int, ...] | None = None,
+    scale: float | None = None,
+    notes: Sequence[str] = (),
+) -> Dataset:
+    """Join the parts. `shape` folds flat rows; `scale` is for formats that fix the value range."""
+    parts = [part for part in parts if part.images.size]
+    if not parts:
+        raise InputError(f"{source}: holds no images")
+    stacks = [_grey(source, _folded(source, part.images, shape)) for part in parts]
+    if len(sizes := {"{}×{}".format(*stack.shape[1:]) for stack in stacks}) > 1:
+        raise InputError(f"{source}: its parts hold images of different sizes, {' and '.join(sorted(sizes))}")
+    check_size(source, sum(map(len, stacks)), 0)
+    images = stacks[0] if len(stacks) == 1 else np.concatenate(stacks)
+    offset = 0.0
+    if scale is None:
+        images, scale, offset = _from_zero(source, images)
+
+    everything = np.arange(len(images))
+    marked = np.repeat([part.held_out for part in parts], [len(stack) for stack in stacks])
+    labels, classes = _classes(source, parts)
+    own_split = bool(classes) and 0 < marked.sum() < len(marked)
+    if own_split:
+        train, held_out = everything[~marked], everything[marked]
+    elif classes and len(classes) < len(labels):
+        train, held_out = stratified_split(labels)
+    else:  # unlabelled, or one image a class: nothing to spare for training
+        train, held_out = everything[:0], everything
+    return Dataset(source, images, labels, classes, train, held_out, scale, offset, bool(own_split), tuple(notes))
+
+
+def square_shape(values: int) -> tuple[int, ...] | None:
+    """The square image, grey or colour, that a row of so many values holds.
+
+    >>> square_shape(784), square_shape(3072), square_shape(785)
+    ((28, 28), (32, 32, 3), None)
+    """
+    grey, colour = math.isqrt(values), math.isqrt(values // 3)
+    return next((shape for shape in [(grey, grey), (colour, colour, 3)] if math.prod(shape) == values >= 4), None)
+
+
+def natural_order(name: str) -> tuple[float, list[Any], str]:
+    """A sort key that puts numbers in numerical order, alone or within names.
+
+    >>> sorted(["b10", "10", "B9", "-1", "2.5", "a"], key=natural_order)
+    ['-1', '2.5', '10', 'a', 'B9', 'b10']
+    """
+    value = float(name) if re.fullmatch(r"-?\d+(\.\d+)?", name) else math.inf
+    pieces = re.split(r"(\d+)", name.casefold())
+    return value, [float(piece) if place % 2 else piece for place, piece in enumerate(pieces)], name
+
+
+def _folded(source: str, images: NDArray[Any], shape: tuple[int, ...] | None) -> NDArray[Any]:
+    if images.dtype.kind not in "buif" or images.ndim not in (2, 3, 4):
+        raise InputError(f"{source}: images should be numbers of shape (n, h, w), not {images.dtype} {images.shape}")
+    if images.ndim > 2:
+        return images
+    values = images.shape[1]
+    if shape and math.prod(shape) != values:
+        raise InputError(f"{source}: --image-shape asks for {math.prod(shape)} pixels, but each row has {values}")
+    shape = shape or square_shape(values)
+    if not shape:
+        raise InputError(f"{source}: rows of {values} pixels make no square image; give --image-shape HxW")
+    if len(shape) == 3 and _is_planar(images, shape):
+        return np.moveaxis(images.reshape(-1, shape[2], *shape[:2]), 1, -1)
+    return images.reshape(-1, *shape)
+
+
+def _is_planar(rows: NDArray[Any], shape: tuple[int, ...]) -> bool:
+    """Whether flat colour rows run RR…GG…BB…, as in CIFAR. In the right layout a pixel's channels are alike."""
+    sample = rows[:_BLOCK].astype(np.float32)
+    planar = sample.reshape(len(sample), shape[2], -1)
+    interleaved = sample.reshape(len(sample), -1, shape[2]).swapaxes(1, 2)
+    roughness = [np.abs(np.diff(layout, axis=2)).mean() for layout in (planar, interleaved)]
+    return bool(roughness[0] < roughness[1])
+
+
+def _grey(source: str, images: NDArray[Any]) -> NDArray[Any]:
+    if images.ndim == 3:
+        return images
+    if images.shape[3] not in CHANNEL_COUNTS:
+        if images.shape[1] not in CHANNEL_COUNTS:
+            raise InputError(f"{source}: shape {images.shape} has no axis of 1, 3 or 4 channels; volumes are not read")
+        images = np.moveaxis(images, 1, -1)
+    if images.shape[3] == 1:
+        return images[..., 0]
+    grey = np.empty(images.shape[:3], np.float32 if images.dtype.kind in "bf" else images.dtype)
+    for start in range(0, len(images), _BLOCK):
+        block = images[start : start + _BLOCK, ..., :3] @ LUMA
+        grey[start : start + _BLOCK] = block if grey.dtype.kind == "f" else block.round()
+    return grey
+
+
+def _from_zero(source: str, images: NDArray[Any]) -> tuple[NDArray[Any], float, float]:
+    """The images moved to start at zero, their scale, and the offset that moves them back."""
+    low, high = float(images.min()), float(images.max())
+    if not abs(low) + abs(high) < 1e30:  # NaN fails every comparison
+        first = np.argmin((np.abs(images, dtype=float) < 5e29).all(axis=(1, 2)))
+        raise InputError(f"{source}: image {first} holds NaN or an infinite value; remove it or fill it in")
+    offset = min(low, 0.0)
+    span = (high - offset) or 1.0
+    scale = next((usual for usual in USUAL_SCALES if usual / 2 < span <= usual + 1e-6), span)
+    if offset:
+        images = np.subtract(images, offset, dtype=np.float32)
+    # The same values must give the same data set, whichever type the file stored them in.
+    blocks = (images[start : start + _BLOCK] for start in range(0, len(images), _BLOCK))
+    whole = span <= 255 and (images.dtype.kind != "f" or all((block == block.round()).all() for block in blocks))
+    return np.ascontiguousarray(images, np.uint8 if whole else np.float32), float(scale), offset
+
+
+def _classes(source: str, parts: Sequence[Part]) -> tuple[Indices, tuple[str, ...]]:
+    """Each image's position among the class names, and those names."""
+    if all(part.labels is None for part in parts):
+        return np.full(sum(len(part.images) for part in parts), UNLABELLED), ()
+    labels = np.concatenate([_one_label_each(source, part) for part in parts]).tolist()
+    name_of = {label: _class_name(source, label) for label in set(labels)}
+    classes = sorted(set(name_of.values()), key=natural_order)
+    if len(classes) > MAX_CLASSES:
+        raise InputError(f"{source}: {len(classes):,} different labels are past the limit of {MAX_CLASSES:,} classes")
+    position = {name: place for place, name in enumerate(classes)}
+    return np.array([position[name_of[label]] for label in labels], np.intp), tuple(classes)
+
+
+def _one_label_each(source: str, part: Part) -> NDArray[Any]:
+    labels, count = part.labels, len(part.images)
+    if labels is None:
+        raise InputError(f"{source}: some of its images have labels and some have none")
+    if labels.shape[:1] != (count,) or labels.dtype.kind not in "buifSUO":
+        raise InputError(f"{source}: {count:,} images, but labels of shape {labels.shape}; each image needs one")
+    if labels.size == count:
+        return labels.ravel()
+    if labels.ndim == 2 and ((labels == 1).sum(axis=1) == 1).all() and (labels != 0).sum() == count:
+        return np.asarray(labels.argmax(axis=1))  # one-hot rows
+    raise InputError(f"{source}: labels of shape {labels.shape} give an image several classes; each needs just one")
+
+
+def _class_name(source: str, label: object) -> str:
+    name = (label.decode(errors="replace") if isinstance(label, bytes) else str(label)).strip()
+    if not name or label != label:
+        raise InputError(f"{source}: an image's label is blank or NaN; label it or remove it")
+    return re.sub(r"^(-?\d+)\.0*$", r"\1", name)  # 3.0 is the class 3
