@@ -1,8 +1,14 @@
 """What the rest of the product needs from a classifier."""
 
+from collections.abc import Generator
 from typing import Any, Protocol
 
 from numpy.typing import NDArray
+
+# All that a model has learned.
+Weights = dict[str, NDArray[Any]]
+# Yields the share of the work that is done, from 0 to 1, and returns what was learned.
+Training = Generator[float, None, Weights]
 
 
 class Model(Protocol):

@@ -1,0 +1,89 @@
+"""From a recipe's name to a model: train it, or find it in the cache."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tui_vision.core import Array, Dials
+from tui_vision.core.arrays import as_images, dimensions
+from tui_vision.core.workers import in_parallel, single_threaded_blas
+from tui_vision.data.dataset import Dataset
+from tui_vision.errors import InputError, unknown
+from tui_vision.models.cache import Entry
+from tui_vision.models.model import Model, Training, Weights
+from tui_vision.models.network.layers import softmax
+from tui_vision.models.recipes import RECIPES, Method
+
+USUAL_DIALS = Dials()
+
+
+def trained(name: str, dataset: Dataset, dials: Dials = USUAL_DIALS) -> Model:
+    """The model, trained now unless it is in the cache."""
+    training = train(name, dataset, dials)
+    try:
+        while True:
+            next(training)
+    except StopIteration as finished:
+        return build(name, finished.value, dataset, dials)
+
+
+def train(name: str, dataset: Dataset, dials: Dials = USUAL_DIALS) -> Training:
+    """Train and cache a model. Of several processes that ask for the same one, the first trains and the rest wait."""
+    method, entry = _method(name, dataset, dials), _entry(name, dataset, dials)
+    if (weights := entry.load()) is None:
+        with entry.locked():
+            if (weights := entry.load()) is None:
+                yield 0.0
+                weights = yield from method.train()
+                entry.save(weights)
+    yield 1.0
+    return weights
+
+
+def cached(name: str, dataset: Dataset, dials: Dials = USUAL_DIALS) -> Weights | None:
+    _method(name, dataset, dials)  # What could never be trained is refused, not reported missing.
+    return _entry(name, dataset, dials).load()
+
+
+def build(name: str, weights: Weights, dataset: Dataset, dials: Dials = USUAL_DIALS) -> Model:
+    return _BuiltIn(_method(name, dataset, dials), weights, dataset)
+
+
+def check_learnable(dataset: Dataset) -> None:
+    if not dataset.classes:
+        raise InputError(f"{dataset.name} has no labels, so no model can learn from it; use data with classes")
+    labels = dataset.labels[dataset.train]
+    if (labels == labels[:1]).all():
+        raise InputError(f"{dataset.name} has training images of fewer than two classes; a model needs at least two")
+
+
+def _method(name: str, dataset: Dataset, dials: Dials) -> Method:
+    if name not in RECIPES:
+        raise unknown("model", name, RECIPES)
+    check_learnable(dataset)
+    return RECIPES[name].method(dataset, dials)
+
+
+def _entry(name: str, dataset: Dataset, dials: Dials) -> Entry:
+    return Entry(name, dataset.fingerprint, dials if RECIPES[name].uses_dials else None)
+
+
+@dataclass(frozen=True)
+class _BuiltIn:
+    method: Method
+    weights: Weights
+    dataset: Dataset
+
+    def probabilities(self, images: Array) -> Array:
+        images = as_images(images)
+        if images.shape[1:] != self.dataset.shape:
+            raise InputError(f"expected a stack of {dimensions(self.dataset.shape)} images; got shape {images.shape}")
+        answers = np.empty((len(images), len(self.dataset.classes)), np.float32)
+
+        def answer(block: slice) -> None:
+            answers[block] = softmax(self.method.scores(self.weights, images[block])).T
+
+        size = self.method.images_at_once
+        with single_threaded_blas():
+            in_parallel(answer, [slice(first, first + size) for first in range(0, len(images), size)])
+        return answers

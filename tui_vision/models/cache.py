@@ -1,0 +1,89 @@
+"""Trained weights on disk. Whatever goes wrong here costs time, and nothing else."""
+
+import hashlib
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import tui_vision
+from tui_vision.files import cache_folder, write_whole
+from tui_vision.models.model import Weights
+
+MAX_BYTES = 256 * 2**20
+# The code that decides what is learned. The rest of the core computes fixed definitions, as numpy does.
+_SOURCES = ("models/recipes/*.py", "models/network/*.py", "core/kernels.py")
+
+
+class Entry:
+    """The place for one model's weights, named after everything that they depend on."""
+
+    def __init__(self, name: str, *ingredients: object) -> None:
+        digest = hashlib.sha256(repr((_code_digest(), ingredients)).encode()).hexdigest()
+        self.path = cache_folder() / "models" / f"{name}-{digest[:24]}.npz"
+
+    def load(self) -> Weights | None:
+        try:
+            with self.path.open("rb") as file, np.load(file, allow_pickle=False) as archive:
+                weights = dict(archive)
+            if weights.pop("seal").item() != self._seal(weights):
+                return None
+        except Exception:  # A damaged archive can raise nearly anything.
+            return None
+        with suppress(OSError):
+            os.utime(self.path)
+        return weights
+
+    def save(self, weights: Weights) -> None:
+        """Call this with the lock held."""
+        contents: dict[str, Any] = {**weights, "seal": self._seal(weights)}
+        with suppress(OSError):
+            for abandoned in self.path.parent.glob(f".{self.path.name}.*.part"):
+                abandoned.unlink()
+            with write_whole(self.path) as file:
+                np.savez(file, **contents)
+            self._make_room()
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Wait until no other process is training this entry. The system frees the lock of one that is killed."""
+        from filelock import FileLock
+
+        lock = self.path.with_suffix(".lock")
+        with ExitStack() as held:
+            with suppress(OSError, NotImplementedError):
+                lock.parent.mkdir(parents=True, exist_ok=True)
+                held.enter_context(FileLock(lock, thread_local=False))
+            yield
+            # Safe once the entry is saved: whoever comes next finds it, whichever file they lock.
+            with suppress(OSError):
+                lock.unlink()
+
+    def _seal(self, weights: Weights) -> str:
+        """A checksum of names and shapes as well as values, which the archive's own does not always reach."""
+        digest = hashlib.sha256(self.path.name.encode())
+        for name, array in sorted(weights.items()):
+            digest.update(repr((name, array.shape, array.dtype.str)).encode())
+            digest.update(array.tobytes())
+        return digest.hexdigest()
+
+    def _make_room(self) -> None:
+        """Beyond MAX_BYTES, drop the files that have gone longest unused."""
+        total = 0
+        for path in sorted(self.path.parent.iterdir(), key=os.path.getmtime, reverse=True):
+            total += path.stat().st_size
+            if total > MAX_BYTES and path != self.path:
+                path.unlink()
+
+
+@cache
+def _code_digest() -> str:
+    digest = hashlib.sha256(tui_vision.__version__.encode())
+    for pattern in _SOURCES:
+        for source in sorted(Path(tui_vision.__file__).parent.glob(pattern)):
+            digest.update(source.read_bytes())
+    return digest.hexdigest()

@@ -1,0 +1,56 @@
+"""How gradients become changes to the weights."""
+
+from collections import defaultdict
+from typing import Any
+
+import numpy as np
+
+from tui_vision.core.arrays import Array
+from tui_vision.models.model import Weights
+
+MOMENTUM = 0.9
+MUON = 0.03
+
+
+class Optimiser:
+    """Muon for kernels and hidden matrices, Adam for biases and the readout, each with weight decay."""
+
+    def __init__(self, weights: Weights, rate: float, decay: float) -> None:
+        self.weights, self.rate, self.decay = weights, rate, decay
+        self.steps = 0
+        self.means: dict[str, Any] = defaultdict(float)
+        self.squares: dict[str, Any] = defaultdict(float)
+
+    def step(self, gradients: Weights, pace: float) -> None:
+        """Move every weight downhill, at `pace` times the full rate."""
+        self.steps += 1
+        for key, gradient in gradients.items():
+            weight, role = self.weights[key], key.partition(".")[2]
+            if role == "moments":  # Not learned but followed: the "gradient" is how far they are from the batch's.
+                weight -= gradient * max(0.05 + 0.25 * pace, 1 / self.steps)
+                continue
+            self.means[key] += (1 - MOMENTUM) * (gradient - self.means[key])
+            if role in ("kernels", "hidden"):
+                change = MUON * _evened_out(gradient + MOMENTUM * (self.means[key] - gradient))
+            else:
+                self.squares[key] += 0.01 * (gradient**2 - self.squares[key])
+                typical = np.sqrt(self.squares[key] / (1 - 0.99**self.steps))
+                change = self.rate * self.means[key] / (typical + 1e-8)
+            if role != "bias":
+                weight *= 1 - pace * self.decay
+            weight -= pace * change
+
+
+def _evened_out(matrix: Array) -> Array:
+    """The matrix with all its singular values brought near 1, so that a step learns in every direction at once.
+
+    This is the Newton-Schulz iteration of Keller Jordan's Muon, with its coefficients.
+    """
+    rows, columns = matrix.shape
+    if rows > columns:
+        return _evened_out(matrix.T).T * float(np.sqrt(rows / columns))
+    matrix = matrix / (np.linalg.norm(matrix) + 1e-12)
+    for _ in range(4):
+        gram = matrix @ matrix.T
+        matrix = 3.4445 * matrix + (2.0315 * gram @ gram - 4.775 * gram) @ matrix
+    return matrix

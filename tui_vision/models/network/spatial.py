@@ -1,0 +1,120 @@
+"""Layers on (row, channel, column, image) maps. None of them can tell where in the image it is."""
+
+import numpy as np
+
+from tui_vision.core.arrays import Array
+from tui_vision.core.convolution import unfold
+from tui_vision.core.workers import scratch
+from tui_vision.models.network.graph import Slot, Step
+
+SIDE = 3
+
+
+def convolution(x: Array, slot: Slot, channels: int) -> Step:
+    """Learned 3×3 kernels, with wrapped padding. Each is a row of weights: kernel row × kernel column × channel."""
+    height, inputs, width, count = x.shape
+    kernels = slot.weight("kernels", lambda: slot.random(channels, SIDE * SIDE * inputs))
+    windows = _wrapped_windows(x, f"{slot.index}.windows" if slot.learning else "windows")
+
+    def backward(dy: Array) -> Array:
+        slot.learn(kernels=(_strips(dy) @ windows.mT).sum(axis=0))
+        if slot.first:
+            return x
+        # A pixel hears back from every window that it was in: a convolution again, with the kernels turned round.
+        turned = kernels.reshape(channels, SIDE * SIDE, inputs)[:, ::-1].T.reshape(inputs, -1)
+        dx = slot.memory("dx", x.shape, x)
+        np.matmul(turned, _wrapped_windows(dy, "windows"), out=_strips(dx))
+        return dx
+
+    y = slot.memory("y", (height, channels, width, count), x)
+    np.matmul(kernels, windows, out=_strips(y))
+    return y, backward
+
+
+def max_pool(x: Array, slot: Slot) -> Step:
+    """The largest of each 2×2 square. An odd last row or column is dropped."""
+    height, channels, width, count = x.shape
+    corners = [
+        np.s_[row : height - 1 + row : 2, :, column : width - 1 + column : 2] for row, column in np.ndindex(2, 2)
+    ]
+    y = np.maximum(x[corners[0]], x[corners[1]], out=slot.memory("y", (height // 2, channels, width // 2, count), x))
+    for corner in corners[2:]:
+        np.maximum(y, x[corner], out=y)
+
+    def backward(dy: Array) -> Array:
+        dx = slot.memory("dx", x.shape, x)
+        dx[height // 2 * 2 :] = dx[:, :, width // 2 * 2 :] = 0
+        for corner in corners:
+            won = np.multiply(dy, x[corner] == y, out=dx[corner])
+            dy -= won  # In a tie, the first takes all.
+        return dx
+
+    return y, backward
+
+
+def normalise(x: Array, slot: Slot) -> Step:
+    """Batch normalisation: give each channel mean 0 and variance 1, and then add a learned bias.
+
+    While learning, the mean and variance are the batch's own. Afterwards they are the running averages of those.
+    """
+    strips, channels = _strips(x), x.shape[1]
+    bias = slot.weight("bias", lambda: np.zeros((channels, 1)))
+    moments = slot.weight("moments", lambda: np.stack([np.zeros((channels, 1)), np.ones((channels, 1))]))
+    y = slot.memory("y", x.shape, x)
+    if slot.learning:
+        mean = _channel_mean(strips)
+        strips -= mean
+        variance = _channel_mean(strips, strips)
+        gain = (variance + 1e-5) ** -0.5
+        np.multiply(strips, gain, out=_strips(y))
+        np.add(_strips(y), bias, out=_strips(y))
+    else:
+        mean, variance = moments
+        gain = (variance + 1e-5) ** -0.5
+        np.multiply(strips, gain, out=_strips(y))
+        np.add(_strips(y), bias - mean * gain, out=_strips(y))
+
+    def backward(dy: Array) -> Array:
+        dx = _strips(dy)
+        drift = _channel_mean(dx)
+        slot.learn(bias=drift * (x.size // channels), moments=moments - np.stack([mean, variance]))
+        # Moving or stretching a whole channel changes nothing, so those two parts of the gradient go.
+        dx -= np.multiply(strips, _channel_mean(dx, strips) * gain**2, out=strips)
+        dx -= drift
+        dx *= gain
+        return dy
+
+    return y, backward
+
+
+def global_mean(x: Array, slot: Slot) -> Step:
+    """Each channel's mean over the whole map, which forgets where things were: -> (channel, image)."""
+    height, _, width, _ = x.shape
+
+    def backward(dy: Array) -> Array:
+        dx = slot.memory("dx", x.shape, x)
+        dx[:] = dy[:, None] / (height * width)
+        return dx
+
+    return x.sum(axis=0).sum(axis=1) / (height * width), backward
+
+
+def _strips(maps: Array) -> Array:
+    """A view with each row's columns and images as one long axis: (row, channel, column × image)."""
+    return maps.reshape(*maps.shape[:2], -1)
+
+
+def _channel_mean(strips: Array, times: Array | None = None) -> Array:
+    """(channel, 1) means of the strips, or of their product with others. A dot product is numpy's fastest sum."""
+    height, _, length = strips.shape
+    sums: Array = np.vecdot(strips, np.ones(length, strips.dtype) if times is None else times).sum(axis=0)
+    return sums[:, None] / (height * length)
+
+
+def _wrapped_windows(maps: Array, purpose: str) -> Array:
+    height, channels, width, count = maps.shape
+    padded = scratch("padded", (height + 2, channels, width + 2, count), maps.dtype)
+    padded[1:-1, :, 1:-1] = maps
+    padded[1:-1, :, 0], padded[1:-1, :, -1] = maps[:, :, -1], maps[:, :, 0]
+    padded[0], padded[-1] = padded[-2], padded[1]
+    return unfold(_strips(padded), SIDE, SIDE, step=count, purpose=purpose)
