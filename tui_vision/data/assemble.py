@@ -2,14 +2,14 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tui_vision.data.dataset import UNLABELLED, Dataset, Indices
-from tui_vision.data.limits import MAX_CLASSES, check_size
+from tui_vision.data.reading import MAX_CLASSES, check_size
 from tui_vision.data.split import stratified_split
 from tui_vision.errors import InputError
 
@@ -60,6 +60,30 @@ def assemble(
     return Dataset(source, images, labels, classes, train, held_out, scale, offset, bool(own_split), tuple(notes))
 
 
+def compact(values: NDArray[Any]) -> NDArray[Any]:
+    """As uint8 if that loses nothing, and else as float32: the same values make the same data set in any type."""
+    if values.dtype == np.uint8:
+        return np.ascontiguousarray(values)
+    blocks = (values[start : start + _BLOCK] for start in range(0, len(values), _BLOCK))
+    with np.errstate(invalid="ignore"):
+        fits = all((block.astype(np.uint8) == block).all() for block in blocks)
+    return np.ascontiguousarray(values, np.uint8 if fits else np.float32)
+
+
+def part_of(name: str) -> str | None:
+    """The part of a split that a folder or an array is named for: "train", "test", "val" or None."""
+    named = re.fullmatch(r"(?:.*[-_ ])?(train|test|val)(?:ing|id|idation)?(?:[-_ ]?(?:set|data))?", name.lower())
+    return named[1] if named else None
+
+
+def choose_parts(source: object, names: Mapping[str | None, str], notes: list[str]) -> dict[str, bool]:
+    """Given each part's name, the names to read and whether to hold each out. Validation stands in for a test part."""
+    sides = {"train": False, "test" if "test" in names else "val": True}
+    chosen = {names[part]: held_out for part, held_out in sides.items() if part in names} or {names[None]: False}
+    notes += [f"{source}: left out {name}" for name in names.values() if name not in chosen]
+    return chosen
+
+
 def square_shape(values: int) -> tuple[int, ...] | None:
     """The square image, grey or colour, that a row of so many values holds.
 
@@ -84,6 +108,8 @@ def natural_order(name: str) -> tuple[float, list[Any], str]:
 def _folded(source: str, images: NDArray[Any], shape: tuple[int, ...] | None) -> NDArray[Any]:
     if images.dtype.kind not in "buif" or images.ndim not in (2, 3, 4):
         raise InputError(f"{source}: images should be numbers of shape (n, h, w), not {images.dtype} {images.shape}")
+    if images.ndim == 3 and images.shape[2] in CHANNEL_COUNTS and images.shape[1] > 4 * images.shape[2]:
+        raise InputError(f"{source}: shape {images.shape} looks like one colour image; images should be (n, h, w)")
     if images.ndim > 2:
         return images
     values = images.shape[1]
@@ -98,7 +124,7 @@ def _folded(source: str, images: NDArray[Any], shape: tuple[int, ...] | None) ->
 
 
 def _is_planar(rows: NDArray[Any], shape: tuple[int, ...]) -> bool:
-    """Whether flat colour rows run RR…GG…BB…, as in CIFAR. In the right layout a pixel's channels are alike."""
+    """Whether flat colour rows run RR…GG…BB…, as in CIFAR. In the right layout, neighbours are alike."""
     sample = rows[:_BLOCK].astype(np.float32)
     planar = sample.reshape(len(sample), shape[2], -1)
     interleaved = sample.reshape(len(sample), -1, shape[2]).swapaxes(1, 2)
@@ -133,10 +159,7 @@ def _from_zero(source: str, images: NDArray[Any]) -> tuple[NDArray[Any], float, 
     scale = next((usual for usual in USUAL_SCALES if usual / 2 < span <= usual + 1e-6), span)
     if offset:
         images = np.subtract(images, offset, dtype=np.float32)
-    # The same values must give the same data set, whichever type the file stored them in.
-    blocks = (images[start : start + _BLOCK] for start in range(0, len(images), _BLOCK))
-    whole = span <= 255 and (images.dtype.kind != "f" or all((block == block.round()).all() for block in blocks))
-    return np.ascontiguousarray(images, np.uint8 if whole else np.float32), float(scale), offset
+    return compact(images), float(scale), offset
 
 
 def _classes(source: str, parts: Sequence[Part]) -> tuple[Indices, tuple[str, ...]]:
@@ -144,7 +167,7 @@ def _classes(source: str, parts: Sequence[Part]) -> tuple[Indices, tuple[str, ..
     if all(part.labels is None for part in parts):
         return np.full(sum(len(part.images) for part in parts), UNLABELLED), ()
     labels = np.concatenate([_one_label_each(source, part) for part in parts]).tolist()
-    name_of = {label: _class_name(source, label) for label in set(labels)}
+    name_of = {label: class_name(source, label) for label in set(labels)}
     classes = sorted(set(name_of.values()), key=natural_order)
     if len(classes) > MAX_CLASSES:
         raise InputError(f"{source}: {len(classes):,} different labels are past the limit of {MAX_CLASSES:,} classes")
@@ -165,7 +188,7 @@ def _one_label_each(source: str, part: Part) -> NDArray[Any]:
     raise InputError(f"{source}: labels of shape {labels.shape} give an image several classes; each needs just one")
 
 
-def _class_name(source: str, label: object) -> str:
+def class_name(source: str, label: object) -> str:
     name = (label.decode(errors="replace") if isinstance(label, bytes) else str(label)).strip()
     if not name or label != label:
         raise InputError(f"{source}: an image's label is blank or NaN; label it or remove it")

@@ -1,6 +1,5 @@
 """Folders of IDX files, the format of MNIST and its many look-alikes."""
 
-import gzip
 import math
 import re
 from pathlib import Path
@@ -10,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tui_vision.data.assemble import Part
-from tui_vision.data.limits import check_size, reading
+from tui_vision.data.reading import check_size, reading, unpacked
 from tui_vision.errors import InputError
 
 _TYPES = {0x08: "u1", 0x09: "i1", 0x0B: ">i2", 0x0C: ">i4", 0x0D: ">f4", 0x0E: ">f8"}
@@ -47,8 +46,7 @@ def read_idx_folder(folder: Path) -> list[Part]:
 def read_idx(path: Path) -> NDArray[Any]:
     """Two zero bytes, a type code, a count of axes, each axis's length, then the values: all big-endian."""
     with reading(path), path.open("rb") as raw:
-        # Browsers unpack downloads and keep the name, so the first bytes decide.
-        file = gzip.GzipFile(fileobj=raw) if raw.peek(2).startswith(b"\x1f\x8b") else raw
+        file = unpacked(raw)
         magic = file.read(4)
         if len(magic) < 4 or magic[:2] != b"\0\0" or magic[2] not in _TYPES or not 1 <= magic[3] <= 4:
             raise InputError(f"{path}: not an IDX file; download it again")

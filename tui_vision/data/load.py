@@ -2,14 +2,17 @@
 
 from pathlib import Path
 
+from tui_vision.data.arrays import read_numpy
 from tui_vision.data.assemble import assemble
 from tui_vision.data.dataset import Dataset, Progress
 from tui_vision.data.digits import load_digits
+from tui_vision.data.folders import read_picture_folder
 from tui_vision.data.idx import idx_files, read_idx_folder
-from tui_vision.data.limits import reading
 from tui_vision.data.mnist import load_mnist
 from tui_vision.data.options import ReadOptions
+from tui_vision.data.reading import reading, user_path
 from tui_vision.data.shapes import load_shapes
+from tui_vision.data.table import read_table
 from tui_vision.errors import InputError
 
 BUILT_IN = {
@@ -17,6 +20,7 @@ BUILT_IN = {
     "shapes": "1,600 circles, squares, triangles and stars, 28×28",
     "mnist": "70,000 handwritten digits, 28×28; an 11 MB download on first use",
 }
+_TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".data", ".tra", ".tes")  # the last three are UCI's
 
 
 def load_dataset(source: str, options: ReadOptions = ReadOptions(), progress: Progress | None = None) -> Dataset:  # noqa: B008
@@ -29,8 +33,17 @@ def load_dataset(source: str, options: ReadOptions = ReadOptions(), progress: Pr
             return load_shapes()
         case "mnist":
             return load_mnist(progress)
-    path = Path(source)
+    path = user_path(source)
+    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
     with reading(path):
-        if path.is_dir() and idx_files(path):
-            return assemble(source, read_idx_folder(path), options.shape)
-    raise InputError(f"unknown data {source!r}; choose from {', '.join(BUILT_IN)}, or give a path that exists")
+        if not source or not path.exists():
+            raise InputError(f"{source}: no such data; choose from {', '.join(BUILT_IN)}, or give a file or folder")
+        if path.is_dir():
+            if idx_files(path):
+                return assemble(source, read_idx_folder(path), options.shape)
+            return read_picture_folder(source, path, options, progress)
+        if suffix in (".npz", ".npy") and path.is_file():
+            return read_numpy(source, path, options)
+        if suffix in _TABLE_SUFFIXES and path.is_file():
+            return read_table(source, path, options, progress)
+    raise InputError(f"{path}: not a kind of data that is read; give .csv, .npz, .npy, or a folder of pictures or IDX")

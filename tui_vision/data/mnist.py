@@ -10,7 +10,7 @@ from pathlib import Path
 from tui_vision.data.assemble import assemble
 from tui_vision.data.dataset import Dataset, Progress
 from tui_vision.data.idx import read_idx_folder
-from tui_vision.data.limits import reading
+from tui_vision.data.reading import reading
 from tui_vision.errors import InputError
 from tui_vision.files import cache_folder, write_whole
 

@@ -15,7 +15,7 @@ SIDE = 28
 _IMAGES_A_SHAPE = 400
 
 
-def draw_shape(name: str, radius: ArrayLike = 10.0, down: ArrayLike = 0.0, right: ArrayLike = 0.0) -> NDArray[np.uint8]:
+def draw_shape(name: str, radius: ArrayLike = 9.0, down: ArrayLike = 0.0, right: ArrayLike = 0.0) -> NDArray[np.uint8]:
     """A white shape on black, 28×28, from 0 to 255. Arrays of radii and offsets draw a stack."""
     radius, down, right = (np.asarray(value, np.float32)[..., None, None] for value in (radius, down, right))
     places = np.arange(SIDE, dtype=np.float32) - (SIDE - 1) / 2

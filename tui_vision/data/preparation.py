@@ -1,0 +1,101 @@
+"""Making a picture look like a data set's own images, one step at a time."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tui_vision.data.dataset import Dataset
+from tui_vision.data.figure import find_figure
+from tui_vision.data.look import Look, geometry, look_of
+from tui_vision.data.paper import level
+from tui_vision.data.resample import Grey, resample, shrunk
+from tui_vision.data.strokes import filled, on_canvas, trimmed, with_slant, with_weight
+from tui_vision.errors import unknown
+
+PREPARATION = {
+    "level": "take away the paper's tone, shadows and ruling",
+    "polarity": "make the ink light or dark, as the data's is",
+    "crop": "keep the figure, without margins or specks",
+    "slant": "lean it no more than the data's figures lean",
+    "weight": "make its strokes as heavy as the data's",
+    "resize": "make it as tall and wide as the data's figures",
+    "centre": "put it where the data's figures are",
+}
+_PAGE_SIDE = 512
+_STAGE_SIDE = 64
+
+
+class Prepared(NamedTuple):
+    image: Grey  # in the data's shape, from 0 to its scale
+    stages: tuple[
+        tuple[str, Grey], ...
+    ]  # each step's name, and a small picture from 0 to 1 of how things stand after it
+    blank: bool
+
+
+def prepare(pixels: NDArray[Any], dataset: Dataset, skip: frozenset[str] = frozenset()) -> Prepared:
+    """Grey pixels from 0 to 1, as the data set's models expect them. `skip` names steps to leave out."""
+    for step in skip - PREPARATION.keys():
+        raise unknown("preparation step", step, PREPARATION)
+    look = look_of(dataset)
+    whole = resample(pixels, dataset.shape)
+    if look is None:
+        return Prepared(whole * dataset.scale, (("resize", shrunk(whole, _STAGE_SIDE)),), bool(np.ptp(whole) < 0.02))
+    if math.isclose(pixels.shape[0] / pixels.shape[1], whole.shape[0] / whole.shape[1], rel_tol=0.02):
+        for image in [whole] if "polarity" in skip else [whole, 1 - whole]:
+            if look.matches(image):
+                shown = [shrunk(whole if step == "level" else image, _STAGE_SIDE) for step in PREPARATION]
+                return Prepared(image * dataset.scale, tuple(zip(PREPARATION, shown, strict=True)), False)
+
+    pixels = shrunk(pixels.astype(np.float32, copy=False), _PAGE_SIDE)
+    page = level(pixels, widest_stroke=0.9 if look.is_solid else 0.25)
+    figure = find_figure(page.ink, page.photographed)
+    if figure is None:
+        empty = np.full(dataset.shape, look.ground, np.float32)
+        return Prepared(empty * dataset.scale, tuple((step, shrunk(empty, _STAGE_SIDE)) for step in PREPARATION), True)
+
+    if "level" in skip:  # the paper stays, and passes for faint ink wherever it lies
+        ink = (1 - pixels if page.ink_is_dark else pixels) + 1e-6
+        figure, skip = ink, skip | {"slant", "weight"}
+    else:
+        ink = (page.ink / page.ink[figure >= figure.max()].min()).clip(0, 1)
+    inks = {"level": ink, "polarity": ink, **restyle(ink if "crop" in skip else figure, look, dataset.shape, skip)}
+
+    def toned(step: str) -> Grey:
+        image = look.toned(inks[step])
+        is_reversed = page.ink_is_dark != (look.ink < look.ground) and (step == "level" or "polarity" in skip)
+        return 1 - image if is_reversed else image
+
+    stages = tuple((step, shrunk(toned(step), _STAGE_SIDE)) for step in PREPARATION)
+    return Prepared(toned("centre") * dataset.scale, stages, False)
+
+
+def restyle(page: Grey, look: Look, shape: tuple[int, int], skip: frozenset[str] = frozenset()) -> dict[str, Grey]:
+    """The ink after each step from "crop" on."""
+    inks = {"crop": page if "crop" in skip else trimmed(page)}
+    figure = on_canvas(page)
+    if "slant" not in skip and not look.is_solid:
+        figure = with_slant(figure, *look.slants)
+    inks["slant"] = figure
+    if "weight" not in skip:
+        figure = filled(figure) if look.is_solid else with_weight(figure, *look.weights)
+    inks["weight"] = figure
+
+    size, middle, mass = geometry(figure)
+    size_on_page, middle_on_page, _ = geometry(page)
+    if skip & {"crop", "resize"}:
+        new_size = size * size_on_page.max() / size.max() * min(np.divide(shape, page.shape))
+    else:
+        new_size = (size * look.size / size.max()).clip(look.smallest, look.largest)
+    zoom = new_size / size
+
+    def placed(new_middle: NDArray[Any]) -> Grey:
+        start = middle - new_middle / zoom
+        return resample(figure, shape, *zip(start.tolist(), (start + shape / zoom).tolist(), strict=True)).clip(0, 1)
+
+    centred = (look.centre + look.by_mass * (middle - mass) * zoom).clip(new_size / 2, shape - new_size / 2)
+    inks["resize"] = placed(middle_on_page / page.shape * shape)
+    inks["centre"] = inks["resize"] if "centre" in skip else placed(centred)
+    return inks
