@@ -84,14 +84,10 @@ def choose_parts(source: object, names: Mapping[str | None, str], notes: list[st
     return chosen
 
 
-def square_shape(values: int) -> tuple[int, ...] | None:
-    """The square image, grey or colour, that a row of so many values holds.
-
-    >>> square_shape(784), square_shape(3072), square_shape(785)
-    ((28, 28), (32, 32, 3), None)
-    """
-    grey, colour = math.isqrt(values), math.isqrt(values // 3)
-    return next((shape for shape in [(grey, grey), (colour, colour, 3)] if math.prod(shape) == values >= 4), None)
+def square_shape(values: int) -> tuple[int, int] | None:
+    """The square image that a row of so many values holds, if there is one."""
+    side = math.isqrt(values)
+    return (side, side) if side > 1 and side * side == values else None
 
 
 def natural_order(name: str) -> tuple[float, list[Any], str]:
@@ -117,7 +113,7 @@ def _folded(source: str, images: NDArray[Any], shape: tuple[int, ...] | None) ->
         raise InputError(f"{source}: --image-shape asks for {math.prod(shape)} pixels, but each row has {values}")
     shape = shape or square_shape(values)
     if not shape:
-        raise InputError(f"{source}: rows of {values} pixels make no square image; give --image-shape HxW")
+        raise InputError(f"{source}: rows of {values} pixels make no square image; give --image-shape HxW or HxWx3")
     if len(shape) == 3 and _is_planar(images, shape):
         return np.moveaxis(images.reshape(-1, shape[2], *shape[:2]), 1, -1)
     return images.reshape(-1, *shape)
@@ -192,4 +188,6 @@ def class_name(source: str, label: object) -> str:
     name = (label.decode(errors="replace") if isinstance(label, bytes) else str(label)).strip()
     if not name or label != label:
         raise InputError(f"{source}: an image's label is blank or NaN; label it or remove it")
-    return re.sub(r"^(-?\d+)\.0*$", r"\1", name)  # 3.0 is the class 3
+    if re.fullmatch(r"-?\d+\.\d*(e[-+]\d+)?", name) and float(name).is_integer():
+        return str(int(float(name)))  # 3.0 and 3.00e+00 are the class 3
+    return name

@@ -34,7 +34,7 @@ class Look:
 
     @property
     def is_solid(self) -> bool:
-        return self.weights[0] > _SOLID
+        return self.weights[1] > _SOLID
 
     def ink_of(self, pixels: Grey) -> Grey:
         """How much ink each pixel of such an image holds, from 0 to 1."""
@@ -96,7 +96,7 @@ def _measure(dataset: Dataset) -> Look | None:
     inks = ((images - ground) / (tone - ground)).clip(0, 1)
     inks = inks[inks.any(axis=(1, 2))]
     sizes, middles, centres = geometry(inks)
-    by_mass = centres.std(axis=0) < middles.std(axis=0)
+    by_mass = centres.std(axis=0) < 2 * middles.std(axis=0)  # in doubt, mass: a stray flourish moves it less
     canvases = [on_canvas(ink / ink.max()) for ink in inks[:: max(1, len(inks) // _STROKE_SAMPLE)]]
     traits = _traits(inks)
     return Look(
@@ -107,8 +107,8 @@ def _measure(dataset: Dataset) -> Look | None:
         largest=np.percentile(sizes, 90, axis=0),
         centre=np.where(by_mass, centres.mean(axis=0), middles.mean(axis=0)),
         by_mass=by_mass,
-        weights=tuple(np.percentile([stroke_weight(canvas) for canvas in canvases], [40, 90]).tolist()),
-        slants=tuple(np.percentile([slant(canvas) for canvas in canvases], [10, 90]).tolist()),
+        weights=tuple(np.percentile([stroke_weight(canvas) for canvas in canvases], [20, 60]).tolist()),
+        slants=tuple(np.percentile([slant(canvas) for canvas in canvases], [25, 75]).tolist()),
         bounds=np.array([traits.min(axis=0), traits.max(axis=0)]),
     )
 

@@ -50,9 +50,10 @@ def read_picture(source: str) -> Picture:
 
     _set_up_pillow()
     path = sklearn_file(f"images/{source}.jpg") if source in SAMPLE_PHOTOS else user_path(source)
-    with reading(path), warnings.catch_warnings(action="ignore"):
+    # Given a path and not a file, Pillow maps an uncompressed TIFF into memory, and garbles one that lies on its side.
+    with reading(path), path.open("rb") as file, warnings.catch_warnings(action="ignore"):
         try:
-            with Image.open(path, formats=list(_FORMATS)) as image:
+            with Image.open(file, formats=list(_FORMATS)) as image:
                 width, height = image.size
                 channels = 3 if image.mode == "P" else len(image.getbands())
                 factor = _reduction(image)

@@ -40,7 +40,7 @@ def prepare(pixels: NDArray[Any], dataset: Dataset, skip: frozenset[str] = froze
     for step in skip - PREPARATION.keys():
         raise unknown("preparation step", step, PREPARATION)
     look = look_of(dataset)
-    whole = resample(pixels, dataset.shape)
+    whole = resample(pixels, dataset.shape).clip(0, 1)
     if look is None:
         return Prepared(whole * dataset.scale, (("resize", shrunk(whole, _STAGE_SIDE)),), bool(np.ptp(whole) < 0.02))
     if math.isclose(pixels.shape[0] / pixels.shape[1], whole.shape[0] / whole.shape[1], rel_tol=0.02):
@@ -50,7 +50,7 @@ def prepare(pixels: NDArray[Any], dataset: Dataset, skip: frozenset[str] = froze
                 return Prepared(image * dataset.scale, tuple(zip(PREPARATION, shown, strict=True)), False)
 
     pixels = shrunk(pixels.astype(np.float32, copy=False), _PAGE_SIDE)
-    page = level(pixels, widest_stroke=0.9 if look.is_solid else 0.25)
+    page = level(pixels)
     figure = find_figure(page.ink, page.photographed)
     if figure is None:
         empty = np.full(dataset.shape, look.ground, np.float32)

@@ -25,8 +25,8 @@ def resample(
 
 
 def shrunk(image: Grey, longest: int) -> Grey:
-    """The image with no side above `longest`, in its own proportions."""
-    return image if max(image.shape) <= longest else resample(image, scaled_shape(image.shape, longest))
+    """An image from 0 to 1 with no side above `longest`, in its own proportions."""
+    return image if max(image.shape) <= longest else resample(image, scaled_shape(image.shape, longest)).clip(0, 1)
 
 
 def scaled_shape(shape: tuple[int, ...], longest: int) -> tuple[int, int]:

@@ -117,8 +117,8 @@ def _label_end(path: Path, values: NDArray[Any], options: ReadOptions) -> str:
     """Which end of nameless columns holds the labels, if the other end is plainly a corner pixel."""
     width = values.shape[1]
     if not _fits(width - 1, options):
-        image = f"a {options.image_shape} image" if options.shape else "a square image"
-        raise InputError(f"{path}: {width} columns do not make {image}, with or without a label; set --image-shape HxW")
+        image = f"{options.image_shape or 'square'} image"
+        raise InputError(f"{path}: {width} columns make no {image}, label or not; give --image-shape HxW or HxWx3")
     first, last = _is_pixel(values[:, 0], values[:, 1]), _is_pixel(values[:, -1], values[:, -2])
     if first == last:
         raise InputError(f"{path}: cannot tell which column holds the labels; give --label-column first or last")

@@ -114,7 +114,7 @@ def _layout(lengths: list[int | None], shape: tuple[int, int]) -> tuple[str, tup
         case [values] if values in (None, shape[0] * shape[1]):
             return "flat", (*shape, 1)
         case [int(values)] if square := square_shape(values):
-            return "flat", (square[0], square[1], values // square[0] ** 2)
+            return "flat", (*square, 1)
         case _:
-            raise InputError(f"its input, {lengths} an image, is not a grey or colour image, whole or as a flat row")
+            raise InputError(f"its input, {lengths} an image, is neither an image nor a flat row of grey pixels")
     return layout, (height or shape[0], width or shape[1], channels or 1)

@@ -1,0 +1,146 @@
+import zipfile
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from tui_vision.data import ReadOptions, load_dataset, reading
+from tui_vision.errors import InputError
+
+X = np.random.default_rng(0).integers(0, 256, (30, 6, 6), np.uint8)
+Y = np.arange(30) % 3
+COLOUR = np.stack([X, X[::-1], X[:, ::-1]], axis=-1)
+
+
+@pytest.fixture
+def npz(tmp_path):
+    def load(shape=None, **arrays):
+        np.savez_compressed(tmp_path / "set.npz", **arrays)
+        return load_dataset(str(tmp_path / "set.npz"), ReadOptions(image_shape=shape))
+
+    return load
+
+
+@pytest.mark.parametrize(
+    "arrays",
+    [
+        {"x": X, "y": Y},
+        {"images": X[..., None], "labels": Y[:, None], "note": np.zeros(3)},
+        {"data": X.reshape(30, 36).astype(float), "target": Y.astype(float)},
+        {"X": X[:, None].astype(">i8"), "Y": np.eye(3)[Y]},
+        {"arr_0": Y.astype("S1"), "arr_1": np.asfortranarray(X)},
+    ],
+    ids=" ".join,
+)
+def test_layouts_give_one_data_set(npz, arrays):
+    dataset = npz(**arrays)
+    assert (dataset.images == X).all()
+    assert (dataset.labels == Y).all()
+    assert (dataset.classes, dataset.scale, dataset.images.dtype) == (("0", "1", "2"), 255, np.uint8)
+
+
+def test_keras_keeps_its_split(npz):
+    dataset = npz(x_test=X[20:], y_test=Y[20:], x_train=X[:20], y_train=Y[:20])
+    assert (dataset.images[dataset.held_out] == X[20:]).all()
+
+
+def test_medmnist_holds_out_its_test_part(npz):
+    parts = {"train": slice(15), "val": slice(15, 20), "test": slice(20, 30)}
+    dataset = npz(
+        **{
+            f"{part}_{kind}": values[at]
+            for part, at in parts.items()
+            for kind, values in [("images", X), ("labels", Y[:, None])]
+        }
+    )
+    assert (dataset.images[dataset.train] == X[:15]).all()
+    assert (dataset.images[dataset.held_out] == X[20:]).all()
+    assert "left out val_images" in dataset.notes[0]
+
+
+@pytest.mark.parametrize("images", [COLOUR, np.moveaxis(COLOUR, -1, 1)])
+def test_colour_becomes_pillows_grey(npz, images):
+    grey = [np.asarray(Image.fromarray(image).convert("L")) for image in COLOUR]
+    np.testing.assert_allclose(npz(x=images).images.astype(int), grey, atol=1)
+
+
+@pytest.mark.parametrize("axis", [1, 3])
+def test_flat_colour_rows_in_either_order(npz, axis):
+    ramps = np.arange(36).reshape(6, 6) + np.arange(30)[:, None, None]
+    rows = np.stack([ramps + 100, ramps, ramps + 50], axis).reshape(30, -1)
+    assert (npz("6x6x3", x=rows).images == ramps + 36).all()
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "scale"), [(0, 1, 1), (-1, 1, 2), (0, 15, 16), (0, 4000, 4095), (-1000, 400, 1400)]
+)
+def test_any_value_range(npz, low, high, scale):
+    values = np.linspace(low, high, X.size).reshape(X.shape)
+    dataset = npz(x=values)
+    assert (dataset.scale, dataset.images.min()) == (scale, 0)
+    np.testing.assert_allclose(dataset.images + dataset.offset, values, atol=1e-3)
+
+
+def test_classes_sort_naturally(npz):
+    assert npz(x=X, y=np.array(["10", "9", "b2", "B10", "-1"] * 6)).classes == ("-1", "9", "10", "b2", "B10")
+
+
+def test_unlabelled_images_are_all_held_out(npz):
+    dataset = npz("4x9", x=X.reshape(30, 36))
+    assert (dataset.shape, dataset.classes, len(dataset.train), len(dataset.held_out)) == ((4, 9), (), 0, 30)
+
+
+@pytest.mark.parametrize("name", ["y.npy", "y.txt", "y.csv"])
+def test_labels_beside_an_npy(tmp_path, name):
+    np.save(tmp_path / "x.npy", X)
+    np.save(tmp_path / "y.npy", Y)
+    np.savetxt(tmp_path / "y.txt", Y)
+    np.savetxt(tmp_path / "y.csv", np.c_[range(30), Y], "%d", ",", header="id,label", comments="")
+    dataset = load_dataset(str(tmp_path / "x.npy"), ReadOptions(labels=str(tmp_path / name)))
+    assert (dataset.classes, dataset.labels.tolist()) == (("0", "1", "2"), Y.tolist())
+
+
+@pytest.mark.parametrize(
+    ("arrays", "fault"),
+    [
+        ({"x": X, "y": Y[1:]}, "30 images, but labels of shape"),
+        ({"x": X, "y": np.ones((30, 3))}, "several classes"),
+        ({"x": X, "y": np.where(Y, Y, np.nan)}, "NaN"),
+        ({"x": X, "y": Y.astype(object)}, "never loaded"),
+        ({"x": np.where(X[4, 0, 0] == X, np.inf, X)[4:]}, "image 0 holds NaN or an infinite"),
+        ({"x": X.reshape(30, 36)[:, 1:]}, "--image-shape"),
+        ({"x": np.zeros((2, 6, 6, 6))}, "volumes"),
+        ({"x": np.zeros((40, 30, 3))}, "one colour image"),
+        ({"x": X[:0]}, "no images"),
+        ({"x": Y}, r"shape \(n, h, w\)"),
+        ({"x_train": X, "y_train": Y, "x_test": X[:, 1:], "y_test": Y}, "different sizes"),
+        ({"a": X, "b": X, "c": Y}, "name them x and y"),
+    ],
+)
+def test_bad_arrays(npz, arrays, fault):
+    with pytest.raises(InputError, match=f"set.npz: .*{fault}"):
+        npz(**arrays)
+
+
+def test_the_unpacked_size_is_limited(npz, monkeypatch):
+    monkeypatch.setattr(reading, "MAX_BYTES", 10_000)
+    with pytest.raises(InputError, match="limit"):
+        npz(x=np.zeros((1000, 8, 8), np.uint8))
+
+
+def test_a_zip_of_other_things(tmp_path):
+    with zipfile.ZipFile(tmp_path / "set.npz", "w") as archive:
+        archive.writestr("cat.png", "")
+    with pytest.raises(InputError, match="unpack it"):
+        load_dataset(str(tmp_path / "set.npz"))
+
+
+@pytest.mark.parametrize("name", ["set.npy", "set.npz"])
+def test_any_cut_is_refused_by_name(tmp_path, name):
+    path = tmp_path / name
+    (np.save if name.endswith("npy") else np.savez)(path, X)
+    whole = path.read_bytes()
+    for length in [*range(12), *range(12, len(whole), 37)]:
+        path.write_bytes(whole[:length])
+        with pytest.raises(InputError, match=name):
+            load_dataset(str(path))
