@@ -85,6 +85,10 @@ def test_classes_sort_naturally(npz):
     assert npz(x=X, y=np.array(["10", "9", "b2", "B10", "-1"] * 6)).classes == ("-1", "9", "10", "b2", "B10")
 
 
+def test_a_class_of_one_image_is_pointed_out(npz):
+    assert npz(x=X, y=["dog"] * 29 + ["DOG"]).notes[0].endswith("may be slips: DOG")
+
+
 def test_unlabelled_images_are_all_held_out(npz):
     dataset = npz("4x9", x=X.reshape(30, 36))
     assert (dataset.shape, dataset.classes, len(dataset.train), len(dataset.held_out)) == ((4, 9), (), 0, 30)
@@ -95,7 +99,7 @@ def test_labels_beside_an_npy(tmp_path, name):
     np.save(tmp_path / "x.npy", X)
     np.save(tmp_path / "y.npy", Y)
     np.savetxt(tmp_path / "y.txt", Y)
-    np.savetxt(tmp_path / "y.csv", np.c_[range(30), Y], "%d", ",", header="id,label", comments="")
+    np.savetxt(tmp_path / "y.csv", np.c_[Y, range(30)], "%d", ";", header="My labels\nlabel;id", comments="")
     dataset = load_dataset(str(tmp_path / "x.npy"), ReadOptions(labels=str(tmp_path / name)))
     assert (dataset.classes, dataset.labels.tolist()) == (("0", "1", "2"), Y.tolist())
 
@@ -105,7 +109,7 @@ def test_labels_beside_an_npy(tmp_path, name):
     [
         ({"x": X, "y": Y[1:]}, "30 images, but labels of shape"),
         ({"x": X, "y": np.ones((30, 3))}, "several classes"),
-        ({"x": X, "y": np.where(Y, Y, np.nan)}, "NaN"),
+        ({"x": X, "y": np.where(Y, Y, np.nan)}, "image 0 has 'nan' for a label"),
         ({"x": X, "y": Y.astype(object)}, "never loaded"),
         ({"x": np.where(X[4, 0, 0] == X, np.inf, X)[4:]}, "image 0 holds NaN or an infinite"),
         ({"x": X.reshape(30, 36)[:, 1:]}, "--image-shape"),

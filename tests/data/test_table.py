@@ -33,6 +33,8 @@ FORMS = {
     .replace("\n", "\r\n"),
     "decimal commas": UCI.replace(",", ",0;"),
     "quoted": "".join('"' + line.replace(",", '","') + '"\n' for line in KAGGLE.splitlines()),
+    "columns in another order": "".join(",".join(line.split(",")[::-1]) + "\n" for line in KAGGLE.splitlines()),
+    "exponents": rows("{label}.00E+00,{pixels}e0"),
     "tabs": KAGGLE.replace(",", "\t"),
     "padded": KAGGLE.replace(",", ", "),
     "spaces": UCI.replace(",", "  "),
@@ -111,11 +113,12 @@ def test_a_label_column_by_name(load):
         (KAGGLE.replace(PIXELS[2], "nan" + PIXELS[2][1:]), "line 4, column 2: 'nan' is not a number"),
         (KAGGLE.replace(PIXELS[2], PIXELS[2][1:]), "line 4, column 2: '' is not a number"),
         (KAGGLE.replace("2," + PIXELS[2], "," + PIXELS[2]), "line 4 has no label"),
+        (KAGGLE.replace("2," + PIXELS[2], "#N/A," + PIXELS[2]), "image 2 has '#N/A' for a label"),
         (f"label,{NAMES},extra,more\n" + UCI, "header names 67 columns"),
         (KAGGLE.encode("utf-16"), "save it as CSV UTF-8"),
         (gzip.compress(UCI.encode())[:-99], "cut short"),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_faults_are_named(load, text, fault):
     with pytest.raises(InputError, match=f"set.csv: .*{fault}"):

@@ -1,6 +1,5 @@
 """NumPy's .npy and .npz files."""
 
-import csv
 import re
 import tokenize
 import zipfile
@@ -14,6 +13,7 @@ from numpy.typing import NDArray
 
 from tui_vision.data.assemble import Part, assemble, choose_parts, part_of
 from tui_vision.data.dataset import Dataset
+from tui_vision.data.labels import read_text_labels
 from tui_vision.data.options import ReadOptions
 from tui_vision.data.reading import check_size, reading, some, user_path
 from tui_vision.errors import InputError
@@ -91,19 +91,11 @@ def _keys_by_part(keys: list[str], kind: str) -> dict[str | None, str]:
 
 
 def _read_labels(path: Path, count: int) -> NDArray[Any]:
-    """An .npy file, or text with one label a line, last on its line, perhaps below a heading."""
     if path.suffix.lower() == ".npy":
         with _opened(path) as content:
             labels = np.asarray(content)
     else:
-        with reading(path), path.open(encoding="utf-8-sig", errors="backslashreplace") as file:
-            check_size(path, 0, path.stat().st_size)
-            try:
-                lines = [row[-1] for row in csv.reader(line.replace(";", ",") for line in file) if "".join(row).strip()]
-            except csv.Error as error:
-                raise OSError(error) from error
-        has_heading = len(lines) == count + 1 and lines.count(lines[0]) == 1 and not lines[0].isdigit()
-        labels = np.array(lines[has_heading:], object)
+        labels = read_text_labels(path)
     if labels.shape[:1] != (count,):
         raise InputError(f"{path}: holds {labels.size:,} labels for {count:,} images; each image needs one")
     return labels

@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tui_vision.data.dataset import UNLABELLED, Dataset, Indices
-from tui_vision.data.reading import MAX_CLASSES, check_size
+from tui_vision.data.dataset import UNLABELLED, Dataset
+from tui_vision.data.labels import find_classes, one_label_each
+from tui_vision.data.reading import check_size
 from tui_vision.data.split import stratified_split
 from tui_vision.errors import InputError
 
@@ -49,7 +50,11 @@ def assemble(
 
     everything = np.arange(len(images))
     marked = np.repeat([part.held_out for part in parts], [len(stack) for stack in stacks])
-    labels, classes = _classes(source, parts)
+    labels, classes = np.full(len(images), UNLABELLED), tuple[str, ...]()
+    notes = list(notes)
+    if any(part.labels is not None for part in parts):
+        given = [label for part in parts for label in one_label_each(source, part.labels, len(part.images))]
+        labels, classes = find_classes(source, given, notes)
     own_split = bool(classes) and 0 < marked.sum() < len(marked)
     if own_split:
         train, held_out = everything[~marked], everything[marked]
@@ -88,17 +93,6 @@ def square_shape(values: int) -> tuple[int, int] | None:
     """The square image that a row of so many values holds, if there is one."""
     side = math.isqrt(values)
     return (side, side) if side > 1 and side * side == values else None
-
-
-def natural_order(name: str) -> tuple[float, list[Any], str]:
-    """A sort key that puts numbers in numerical order, alone or within names.
-
-    >>> sorted(["b10", "10", "B9", "-1", "2.5", "a"], key=natural_order)
-    ['-1', '2.5', '10', 'a', 'B9', 'b10']
-    """
-    value = float(name) if re.fullmatch(r"-?\d+(\.\d+)?", name) else math.inf
-    pieces = re.split(r"(\d+)", name.casefold())
-    return value, [float(piece) if place % 2 else piece for place, piece in enumerate(pieces)], name
 
 
 def _folded(source: str, images: NDArray[Any], shape: tuple[int, ...] | None) -> NDArray[Any]:
@@ -156,38 +150,3 @@ def _from_zero(source: str, images: NDArray[Any]) -> tuple[NDArray[Any], float, 
     if offset:
         images = np.subtract(images, offset, dtype=np.float32)
     return compact(images), float(scale), offset
-
-
-def _classes(source: str, parts: Sequence[Part]) -> tuple[Indices, tuple[str, ...]]:
-    """Each image's position among the class names, and those names."""
-    if all(part.labels is None for part in parts):
-        return np.full(sum(len(part.images) for part in parts), UNLABELLED), ()
-    labels = np.concatenate([_one_label_each(source, part) for part in parts]).tolist()
-    name_of = {label: class_name(source, label) for label in set(labels)}
-    classes = sorted(set(name_of.values()), key=natural_order)
-    if len(classes) > MAX_CLASSES:
-        raise InputError(f"{source}: {len(classes):,} different labels are past the limit of {MAX_CLASSES:,} classes")
-    position = {name: place for place, name in enumerate(classes)}
-    return np.array([position[name_of[label]] for label in labels], np.intp), tuple(classes)
-
-
-def _one_label_each(source: str, part: Part) -> NDArray[Any]:
-    labels, count = part.labels, len(part.images)
-    if labels is None:
-        raise InputError(f"{source}: some of its images have labels and some have none")
-    if labels.shape[:1] != (count,) or labels.dtype.kind not in "buifSUO":
-        raise InputError(f"{source}: {count:,} images, but labels of shape {labels.shape}; each image needs one")
-    if labels.size == count:
-        return labels.ravel()
-    if labels.ndim == 2 and ((labels == 1).sum(axis=1) == 1).all() and (labels != 0).sum() == count:
-        return np.asarray(labels.argmax(axis=1))  # one-hot rows
-    raise InputError(f"{source}: labels of shape {labels.shape} give an image several classes; each needs just one")
-
-
-def class_name(source: str, label: object) -> str:
-    name = (label.decode(errors="replace") if isinstance(label, bytes) else str(label)).strip()
-    if not name or label != label:
-        raise InputError(f"{source}: an image's label is blank or NaN; label it or remove it")
-    if re.fullmatch(r"-?\d+\.\d*(e[-+]\d+)?", name) and float(name).is_integer():
-        return str(int(float(name)))  # 3.0 and 3.00e+00 are the class 3
-    return name

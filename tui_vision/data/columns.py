@@ -9,11 +9,11 @@ from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 
+from tui_vision.data.labels import LABEL_HEADINGS, natural_order
 from tui_vision.errors import InputError
 
 DELIMITERS = "\t;|, "  # rarest first, since commas may be decimal and spaces may be padding
 _FEWEST_PIXELS = 4
-_LABEL_NAMES = {"label", "labels", "class", "target", "y", "digit", "category"}
 _SERIAL_NAME = re.compile(r"|unnamed: ?0|(image|row)?[ _]?(id|idx|index)")
 
 
@@ -58,13 +58,16 @@ def find_layout(path: Path, lines: Sequence[str], label_column: str | None) -> L
     text = [place for place in range(width) if place not in spare and _is_text(columns[place])]
     used = [place for place in range(width) if place not in spare]
     label = _chosen_label(path, label_column, names, used) if label_column else _evident_label(path, names, used, text)
+    pixels = [place for place in used if place != label and place not in text]
+    if names and len({re.sub(r"\d+", "#", names[place], count=1) for place in pixels}) == 1:
+        pixels.sort(key=lambda place: natural_order(names[place]))  # in case pixel10 was sorted before pixel2
     return Layout(
         delimiter,
         first_row,
         lines[headers[0]] if headers else None,
         width,
         label,
-        pixels=[place for place in used if place != label and place not in text],
+        pixels,
         ignored=[names[place] if names else f"column {place + 1}" for place in text if place != label],
     )
 
@@ -122,7 +125,7 @@ def _chosen_label(path: Path, choice: str, names: list[str], used: list[int]) ->
 
 def _evident_label(path: Path, names: list[str], used: list[int], text: list[int]) -> int | None:
     """The column with a label's name, or else with a name unlike the pixels' names, or else with text."""
-    candidates = [place for place in used if names and names[place] in _LABEL_NAMES]
+    candidates = [place for place in used if names and names[place] in LABEL_HEADINGS]
     if names and not candidates:
         stems = {place: re.sub(r"\d+", "", names[place]) for place in used}
         usual = statistics.mode(stems.values())

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_vision.data.assemble import Part, assemble, choose_parts, natural_order, part_of
+from tui_vision.data.assemble import Part, assemble, choose_parts, part_of
 from tui_vision.data.dataset import Dataset, Progress
+from tui_vision.data.labels import natural_order
 from tui_vision.data.options import ReadOptions
 from tui_vision.data.pictures import PICTURE_SUFFIXES, read_picture, to_bytes
 from tui_vision.data.reading import check_size

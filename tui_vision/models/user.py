@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tui_vision.data import Dataset
-from tui_vision.data.assemble import class_name
+from tui_vision.data.labels import class_name
 from tui_vision.data.reading import one_line, some, user_path
 from tui_vision.errors import InputError
 from tui_vision.models.model import Model
@@ -123,7 +123,7 @@ def _as_probabilities(scores: NDArray[np.float64]) -> NDArray[Any]:
 
 def _positions(labels: Sequence[object], classes: tuple[str, ...]) -> list[int]:
     """Where each of a model's own classes is among the data's: by name, or else by number."""
-    names = [class_name("its classes", label) for label in labels]
+    names = [class_name(label) for label in labels]
     by_name = {name: place for place, name in enumerate(classes)}
     by_number = {str(place): place for place in range(len(classes))}
     for position in (by_name, by_number):
