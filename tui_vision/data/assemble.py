@@ -62,7 +62,8 @@ def assemble(
         train, held_out = stratified_split(labels)
     else:  # unlabelled, or one image a class: nothing to spare for training
         train, held_out = everything[:0], everything
-    return Dataset(source, images, labels, classes, train, held_out, scale, offset, bool(own_split), tuple(notes))
+    unique_notes = tuple(dict.fromkeys(notes))
+    return Dataset(source, images, labels, classes, train, held_out, scale, offset, bool(own_split), unique_notes)
 
 
 def compact(values: NDArray[Any]) -> NDArray[Any]:
