@@ -8,6 +8,8 @@ from typing import BinaryIO
 
 from platformdirs import user_cache_path
 
+from tui_vision.errors import InputError
+
 
 def cache_folder() -> Path:
     """The folder for downloads and trained models. It may not exist yet."""
@@ -24,3 +26,15 @@ def write_whole(path: Path) -> Iterator[BinaryIO]:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def save(path: Path) -> Iterator[BinaryIO]:
+    """`write_whole`, for a file that the user named: a failure is theirs to hear about."""
+    try:
+        with write_whole(path.resolve()) as file:
+            yield file
+    except InputError:
+        raise
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot write {path}: {getattr(error, 'strerror', None) or error}") from error

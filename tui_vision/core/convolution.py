@@ -23,7 +23,7 @@ from tui_vision.errors import InputError, unknown
 
 # No border, so the map shrinks; a border of zeros; a border taken from the opposite side.
 PADDINGS = ("valid", "same", "wrap")
-BLOCK_VALUES = 500_000
+BLOCK_VALUES = 1_000_000
 
 
 class Block(NamedTuple):
@@ -89,7 +89,9 @@ def border(kernel_length: int, padding: str) -> tuple[int, int]:
 
 def blocks(count: int, rows: int, values_per_row: int) -> list[Block]:
     """Cut the work up: many small images to a block, or a band of rows from one large image."""
-    rows_at_once = max(1, BLOCK_VALUES // values_per_row)
+    # A middling job is halved for two threads. A small one is done before a second thread could wake.
+    half_the_job = (count + 1) // 2 * rows * values_per_row
+    rows_at_once = max(1, min(BLOCK_VALUES, max(half_the_job, BLOCK_VALUES // 4)) // values_per_row)
     images_at_once = max(1, rows_at_once // rows)
     return [
         Block(slice(first, first + images_at_once), slice(top, min(top + rows_at_once, rows)))

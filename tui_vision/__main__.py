@@ -1,0 +1,5 @@
+import sys
+
+from tui_vision.cli import main
+
+sys.exit(main())

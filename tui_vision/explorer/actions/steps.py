@@ -1,0 +1,19 @@
+"""The words that keys pass to actions, and stepping through a list by them."""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+Option = TypeVar("Option")
+
+SIGN = {"previous": -1, "next": 1, "less": -1, "more": 1, "out": -1, "in": 1, "down": -1, "up": 1}
+SIGN |= {"anticlockwise": 1, "clockwise": -1, "": 1}
+
+
+def cycled(options: Sequence[Option], current: Option, way: str = "next") -> Option:
+    """The neighbour of `current`, going round. From outside the list, next is its first and previous its last."""
+    place = options.index(current) if current in options else min(0, -SIGN[way])
+    return options[(place + SIGN[way]) % len(options)]
+
+
+def held(value: int, limit: int) -> int:
+    return max(0, min(value, limit - 1))

@@ -1,0 +1,128 @@
+"""The pictures of the Explore and Bank views, and the sums behind them."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tui_vision.core import Array, convolve, edge_histogram, pool, pooled_features, quadrant_edges, relu
+from tui_vision.core.convolution import border, convolved_shape
+from tui_vision.core.pooling import pooled_shape
+from tui_vision.explorer.kernel import kernel_of
+from tui_vision.explorer.state import State
+from tui_vision.explorer.subject import Subject, for_kernels
+
+# Few edges are as strong as an edge can be, so the ramp ends sooner: at 40, not 64, for `vertical` on digits.
+EDGE_HEADROOM = 40 / 64
+
+
+class Map(NamedTuple):
+    title: str
+    values: Array
+    scale: float
+    signed: bool = False
+    offset: float = 0.0  # added when the values are shown as numbers
+
+
+def response_of(state: State) -> str:
+    return state.response or state.kernel.usual_response
+
+
+def explore_maps(state: State, subject: Subject) -> dict[str, Map]:
+    kernel, dials, response = state.kernel, state.dials, response_of(state)
+    raw = convolve(subject.altered, kernel.array, state.padding)
+    title, convolved = {
+        "absolute": ("|convolved|", np.abs(raw)),
+        "relu": ("ReLU(conv.)", relu(raw)),
+        "signed": ("convolved", raw),
+    }[response]
+    scale, signed = subject.scale * kernel.gain, response == "signed"
+    offset = 0.0 if state.shows_photo else state.dataset.offset
+    return {
+        "original": Map("original", subject.original, subject.scale, offset=offset),
+        "altered": Map("altered", subject.altered, subject.scale, offset=offset),
+        "convolved": Map(title, convolved, scale * (EDGE_HEADROOM if kernel.finds_edges else 1), signed),
+        "pooled": _pooled(state, convolved, scale, signed)._replace(
+            title=f"{dials.how} {dials.size}×{dials.size} by {dials.stride}"
+        ),
+    }
+
+
+def _pooled(state: State, maps: Array, scale: float, signed: bool = False) -> Map:
+    dials = state.dials
+    # A sum is as large as its window, though an edge seldom fills more than one row of it.
+    gain = {"max": 1, "sum": dials.size, "mean": 1 / dials.size}[dials.how]
+    return Map("pooled", pool(maps, dials.size, dials.stride, dials.how), scale * gain, signed)
+
+
+def bank_maps(state: State, subject: Subject) -> dict[str, Map]:
+    """Each map holds a stack, one picture a kernel."""
+    bank = state.dials.bank
+    scale = subject.scale * kernel_of("", bank[0]).gain
+    raw = convolve(subject.altered, bank, "same")
+    return {
+        "convolved": Map("conv.", raw, scale * EDGE_HEADROOM, signed=True),
+        "relu": Map("ReLU", relu(raw), scale * EDGE_HEADROOM),
+        "pooled": _pooled(state, relu(raw), scale),
+    }
+
+
+def histograms(state: State, subject: Subject) -> Array:
+    """(2, kernels): the original's and the altered image's."""
+    return edge_histogram(np.stack([subject.original, subject.altered]), state.dials.bank, state.norm)
+
+
+def map_shapes(state: State) -> dict[str, tuple[int, int]]:
+    """The shapes of the convolved and pooled maps. Raises, and says why, if a kernel or window cannot fit."""
+    image = for_kernels(state).original.shape if state.shows_photo else state.dataset.shape
+    dials = state.dials
+    dials.maps_shape(image)
+    convolved = convolved_shape(image, (len(state.kernel.weights),) * 2, state.padding)
+    return {"convolved": convolved, "pooled": pooled_shape(convolved, dials.size, dials.stride, dials.how)}
+
+
+class Change(NamedTuple):
+    changed: int
+    pixels: int
+    mean: float  # absolute difference, over all pixels
+    relative: dict[str, float]  # |altered - original| / |original|, for each description of the image
+
+
+def change_of(state: State, subject: Subject) -> Change:
+    pair = np.stack([subject.original, subject.altered])
+    difference = np.abs(pair[1] - pair[0])
+    descriptions = {"pixels": pair.reshape(2, -1), "pooled": pooled_features(pair, state.dials)}
+    if min(pair.shape[1:]) >= 4:
+        descriptions = {"pixels": descriptions["pixels"], "edges": quadrant_edges(pair)} | descriptions
+    relative = {
+        name: float(np.linalg.norm(after - before) / (np.linalg.norm(before) or np.linalg.norm(after) or 1))
+        for name, (before, after) in descriptions.items()
+    }
+    changed = np.count_nonzero(difference > subject.scale * 1e-6)
+    return Change(int(changed), difference.size, float(difference.mean()), relative)
+
+
+class Inspection(NamedTuple):
+    """How one cell came to hold its value."""
+
+    source: str  # the panel that fed it
+    rows: Array  # of that panel; those outside it are zero padding
+    columns: Array
+    inputs: Array
+    weights: Array | None  # None for pooling
+    value: float  # as the panel shows it
+
+
+def inspect(state: State, maps: dict[str, Map]) -> Inspection:
+    assert state.cursor is not None
+    panel, row, column = state.cursor
+    if panel == "pooled":
+        source, weights, size, stride, margin = "convolved", None, state.dials.size, state.dials.stride, 0
+    else:
+        source, weights, size, stride = "altered", state.kernel.array, len(state.kernel.weights), 1
+        margin = border(size, state.padding)[0]
+    values = maps[source].values
+    rows, columns = (start * stride - margin + np.arange(size) for start in (row, column))
+    if state.padding == "wrap":
+        rows, columns = rows % values.shape[0], columns % values.shape[1]
+    inputs = np.pad(values, margin)[np.ix_(rows + margin, columns + margin)]
+    return Inspection(source, rows, columns, inputs, weights, float(maps[panel].values[row, column]))

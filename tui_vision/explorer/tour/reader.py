@@ -1,0 +1,131 @@
+"""Reading a lesson from TOML. A lesson is only data: it cannot name a model file, or press a key that writes one."""
+
+import re
+import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from tui_vision.data.reading import reading, user_path
+from tui_vision.errors import InputError, unknown
+from tui_vision.explorer.actions.table import ACTIONS, ALWAYS, bindings
+from tui_vision.explorer.lab import Lab
+from tui_vision.explorer.settings import SETTINGS, Settings, configured
+from tui_vision.explorer.state import State
+from tui_vision.explorer.tour.figures import CLAIM, FIGURE, parse_figure
+from tui_vision.explorer.tour.flow import at_step
+from tui_vision.explorer.tour.lesson import Lesson, Step
+from tui_vision.models import RECIPES
+
+MAX_BYTES = 1_000_000
+_LESSON_FIELDS: dict[str, type] = {"title": str, "summary": str, "set": dict, "step": list}
+_STEP_FIELDS: dict[str, type] = {
+    **{"set": dict, "say": str, "press": str, "guess": list},
+    **{"answer": int, "show": dict, "then": str, "claims": list},
+}
+_KINDS = {str: "text in quotes", dict: "a table of settings", list: "a list", int: "a whole number"}
+
+
+@cache
+def built_in_lessons() -> tuple[Lesson, ...]:
+    return tuple(map(read_lesson, sorted(Path(__file__).with_name("lessons").glob("*.toml"))))
+
+
+def find_lesson(wanted: str, state: State, lab: Lab) -> Lesson:
+    """A built-in lesson by its number or name, or a file. Each step of a file is tried, so mistakes show at once."""
+    for number, lesson in enumerate(built_in_lessons(), 1):
+        if wanted in (str(number), lesson.name):
+            return lesson
+    if not wanted.lower().endswith(".toml") and not user_path(wanted).exists():
+        choices = [f"{number} or {lesson.name}" for number, lesson in enumerate(built_in_lessons(), 1)]
+        raise unknown("lesson", wanted, [*choices, "FILE.toml"])
+    lesson = read_lesson(user_path(wanted))
+    for number, step in enumerate(lesson.steps):
+        asked = at_step(state, lab, lesson, number)
+        with _at(step.place):
+            shown = configured(step.show, lab, asked)
+            for figure in FIGURE.findall(" ".join([step.say, step.then, *step.claims])):
+                configured(parse_figure(figure)[2], lab, shown)
+    return lesson
+
+
+def read_lesson(path: Path) -> Lesson:
+    with reading(path), path.open("rb") as file:
+        content = file.read(MAX_BYTES + 1)
+    with _at(str(path)):
+        if len(content) > MAX_BYTES:
+            raise InputError(f"past the limit of {MAX_BYTES:,} bytes for a lesson")
+        try:
+            text = content.decode("utf-8-sig")
+            table = tomllib.loads(text)
+        except UnicodeDecodeError:
+            raise InputError("not UTF-8 text; save it as UTF-8") from None
+        except (tomllib.TOMLDecodeError, RecursionError) as error:
+            raise InputError(f"not valid TOML: {error}") from None
+        _check_fields(table, _LESSON_FIELDS, required=("title", "step"))
+        shared = _settings(table.get("set", {}))
+    lines = [number for number, line in enumerate(text.splitlines(), 1) if re.match(r"\s*\[\[\s*step\s*]]", line)]
+    steps = []
+    for number, fields in enumerate(table["step"], 1):
+        place = f"{path}, step {number}" + (f" (line {lines[number - 1]})" if len(lines) == len(table["step"]) else "")
+        with _at(place):
+            steps.append(_step(fields, shared, place))
+    return Lesson(path.stem.lstrip("0123456789-"), table["title"], table.get("summary", ""), tuple(steps))
+
+
+def _step(fields: Any, shared: Settings, place: str) -> Step:
+    _check_fields(fields, _STEP_FIELDS, required=("say",))
+    guesses, claims = (tuple(map(str, fields.get(name, ()))) for name in ("guess", "claims"))
+    say, then = (" ".join(fields.get(name, "").split()) for name in ("say", "then"))
+    press, answer, show = fields.get("press"), fields.get("answer"), _settings(fields.get("show", {}))
+    keys = bindings(
+        tuple(part for part in ACTIONS if part not in ("Anywhere", ALWAYS) and not part.startswith(("Tour", "In a")))
+    )
+    if press is not None and press not in (allowed := sorted(keys.keys() - {"W", "enter", "escape"} | {"tab", "H"})):
+        raise unknown("key", press, allowed)
+    if (press or guesses or show) and not then:
+        raise InputError("a step with press, guess or show needs then, to say what happened")
+    if guesses and not (2 <= len(guesses) <= 4 and answer is not None and 1 <= answer <= len(guesses)):
+        raise InputError("guess needs two to four choices, and answer the number of the right one")
+    for claim in claims:
+        if not CLAIM.fullmatch(claim):
+            raise InputError(f"a claim compares a figure, as in '{{accuracy}} > 0.9'; got {claim!r}")
+    for figure in FIGURE.findall(" ".join([say, then, *claims])):
+        _settings(parse_figure(figure)[2])
+    return Step(place, {**shared, **_settings(fields.get("set", {}))}, say, press, show, guesses, answer, then, claims)
+
+
+def _settings(table: dict[str, Any]) -> Settings:
+    settings = {}
+    for name, value in table.items():
+        if name not in SETTINGS:
+            raise unknown("setting", name, SETTINGS)
+        items = value if isinstance(value, list) else [value]
+        settings[name] = [("yes" if item else "no") if isinstance(item, bool) else str(item) for item in items]
+    for model in settings.get("model", []):
+        if model not in RECIPES:
+            raise InputError(f"a lesson runs no code, so its models are {', '.join(RECIPES)}; got {model!r}")
+    return settings
+
+
+def _check_fields(table: Any, kinds: dict[str, type], required: tuple[str, ...]) -> None:
+    if not isinstance(table, dict):
+        raise InputError("a step is a table that starts with [[step]]")
+    for name, value in table.items():
+        if name not in kinds:
+            raise unknown("field", name, kinds)
+        if not isinstance(value, kinds[name]):
+            raise InputError(f"{name} should be {_KINDS[kinds[name]]}")
+    for name in required:
+        if not table.get(name):
+            raise InputError(f"{name} is missing")
+
+
+@contextmanager
+def _at(place: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from error

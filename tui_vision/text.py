@@ -1,0 +1,41 @@
+"""Making any text safe to show, in any terminal."""
+
+import re
+import unicodedata
+
+# Control characters, line and direction overrides, and the stand-ins for a file name's undecodable bytes.
+_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
+_STAND_INS = {
+    "╭╮╰╯┤┴└┬": "+", "─−–—╌": "-", "│": "|", "━": "=", "←‹": "<", "→›▸": ">", "↑": "^", "↓": "v", "↗↙": "/",
+    "↖↘": "\\", "×✗": "x", "✓": "+", "·…": ".", "°○": "o", "●": "*", "Δ": "d", "±": "~", "⌊": "[", "⌋": "]",
+    "▁": "_", "▂▃": ".", "▄▅": ":", "▆▇": "|", "█▀": "#", "╸": "-", "“”": '"', "’": "'",
+}  # fmt: skip
+_TO_ASCII = {ord(glyph): stand_in for glyphs, stand_in in _STAND_INS.items() for glyph in glyphs}
+
+
+def harmless(text: str) -> str:
+    r"""Text that cannot move the cursor or start an escape sequence.
+
+    >>> harmless("a\x1b[2J.png")
+    'a?[2J.png'
+    """
+    return _UNSAFE.sub("?", unicodedata.normalize("NFC", text))
+
+
+def ascii_only(text: str) -> str:
+    """One ASCII character for each character.
+
+    >>> ascii_only("8×8 → é")
+    '8x8 > ?'
+    """
+    return text.translate(_TO_ASCII).encode("ascii", "replace").decode()
+
+
+def byte_size(count: float) -> str:
+    """
+    >>> byte_size(31_457_280_000)
+    '31.5 GB'
+    """
+    unit, size = ("GB", 1e9) if count >= 25e7 else ("MB", 1e6) if count >= 25e4 else ("kB", 1e3)
+    return f"{count / size:,.1f} {unit}"

@@ -1,0 +1,180 @@
+"""A grid of character cells. All text reaches the screen through it, and is made harmless on the way."""
+
+import textwrap
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from rich.cells import cell_len, get_character_cell_size
+
+from tui_vision.core import Array
+from tui_vision.text import ascii_only, harmless
+from tui_vision.ui.styles import FILLS_CELL, MUTED, TEXT
+
+Piece = str | tuple[str, int]
+
+SPACE = ord(" ")
+_SECOND_HALF = 0  # of a double-width character
+
+
+@lru_cache(maxsize=4096)
+def codes(text: str) -> Array:
+    """One number a cell."""
+    text = harmless(text)
+    if not text.isascii():
+        text = "".join(("", glyph, glyph + chr(_SECOND_HALF))[get_character_cell_size(glyph)] for glyph in text)
+    return np.frombuffer(text.encode("utf-32-le"), np.uint32)
+
+
+def length(*pieces: Piece) -> int:
+    return sum(len(codes(piece if isinstance(piece, str) else piece[0])) for piece in pieces)
+
+
+def shortened(text: str, width: int, keep_end: bool = False) -> str:
+    if length(text) <= width:
+        return text
+    text = text[len(text) - width :] if keep_end else text[: max(0, width)]
+    while text and length(text) >= width:
+        text = text[1:] if keep_end else text[:-1]
+    return f"…{text}" if keep_end else f"{text}…"
+
+
+@lru_cache(maxsize=64)
+def wrapped(text: str, width: int) -> list[str]:
+    return textwrap.wrap(text, max(1, width * len(text) // max(length(text), len(text), 1)), break_on_hyphens=False)
+
+
+class Spot(NamedTuple):
+    """A part of the screen that the mouse can use, divided evenly among `rows` and `columns`."""
+
+    target: str
+    area: "Canvas"
+    rows: range
+    columns: range
+
+
+class Canvas:
+    """A whole screen, or a part of one that shares its cells. What falls outside is cut off."""
+
+    def __init__(self, characters: Array, styles: Array, left: int, top: int, spots: list[Spot]) -> None:
+        self.characters, self.styles = characters, styles
+        self.height, self.width = len(characters), int(characters.shape[1])
+        self.left, self.top = left, top
+        self._spots = spots
+
+    @classmethod
+    def blank(cls, width: int, height: int) -> "Canvas":
+        return cls(np.full((height, width), SPACE, np.uint32), np.zeros((height, width), np.uint32), 0, 0, [])
+
+    def part(self, x: int = 0, y: int = 0, width: int | None = None, height: int | None = None) -> "Canvas":
+        x, y = max(0, x), max(0, y)
+        area = (
+            slice(y, None if height is None else y + max(0, height)),
+            slice(x, None if width is None else x + max(0, width)),
+        )
+        return Canvas(self.characters[area], self.styles[area], self.left + x, self.top + y, self._spots)
+
+    def centred(self, width: int, height: int) -> "Canvas":
+        return self.part((self.width - width) // 2, (self.height - height) // 2, width, height)
+
+    def clear(self) -> "Canvas":
+        self.characters[:], self.styles[:] = SPACE, TEXT
+        return self
+
+    def write(self, x: int, y: int, *pieces: Piece) -> int:
+        """Write along one row, and return the column after the text."""
+        x = max(0, x)
+        for piece in pieces:
+            text, style = (piece, TEXT) if isinstance(piece, str) else piece
+            cells = codes(text)
+            if 0 <= y < self.height and x < self.width:
+                self.characters[y, x : x + len(cells)] = cells[: self.width - x]
+                self.styles[y, x : x + len(cells)] = style
+            x += len(cells)
+        return x
+
+    def write_right(self, y: int, *pieces: Piece) -> None:
+        self.write(self.width - length(*pieces), y, *pieces)
+
+    def write_centred(self, y: int, *pieces: Piece) -> None:
+        self.write((self.width - length(*pieces)) // 2, y, *pieces)
+
+    def paragraph(self, y: int, text: str, style: int = TEXT) -> int:
+        """Wrap text from this row, and return the row after it."""
+        lines = wrapped(text, self.width)
+        for row, line in enumerate(lines, y):
+            self.write(0, row, (line, style))
+        return y + len(lines)
+
+    def box(self, title: Piece = "", caption: Piece = "", style: int = MUTED) -> "Canvas":
+        """Draw a frame, and return its inside."""
+        if min(self.width, self.height) >= 2:
+            self.characters[:, :: self.width - 1], self.styles[:, :: self.width - 1] = ord("│"), style
+            for y, (left, right), label in ((0, "╭╮", title), (self.height - 1, "╰╯", caption)):
+                self.write(0, y, (f"{left}{'─' * (self.width - 2)}{right}", style))
+                text, label_style = (label, style) if isinstance(label, str) else label
+                if text:
+                    text = f" {shortened(text, self.width - 4)} "
+                    self.write(1 if y == 0 else self.width - 1 - length(text), y, (text, label_style))
+        return self.part(1, 1, self.width - 2, self.height - 2)
+
+    def spot(self, target: str, rows: range = range(1), columns: range = range(1)) -> None:
+        self._spots.append(Spot(target, self, rows, columns))
+
+    def under(self, x: int, y: int) -> tuple[str, int, int]:
+        """The target at a screen position, and the row and column within it."""
+        for target, area, rows, columns in reversed(self._spots):
+            if 0 <= x - area.left < area.width and 0 <= y - area.top < area.height:
+                down, along = (y - area.top + 0.5) / area.height, (x - area.left + 0.5) / area.width
+                return target, rows[int(down * len(rows))], columns[int(along * len(columns))]
+        return "", 0, 0
+
+    def finish(self, ascii: bool) -> None:
+        """Make equal-looking screens equal, cell for cell."""
+        self.styles[(self.characters == SPACE) & (self.styles & FILLS_CELL == 0)] = TEXT
+        if ascii:
+            text = ascii_only(_decoded(self.characters).replace(chr(_SECOND_HALF), " "))
+            self.characters[:] = np.frombuffer(text.encode(), np.uint8).reshape(self.characters.shape)
+        elif (unusual := (self.characters == _SECOND_HALF) | (self.characters > 0x2E7F)).any():
+            for y, x in np.argwhere(unusual):  # A frame may have cut a double-width character in two.
+                pair = _decoded(
+                    self.characters[y, max(0, x - 1) : x + 1]
+                    if self.characters[y, x] == 0
+                    else self.characters[y, x : x + 2]
+                )
+                if (cell_len(pair[0]) == 2) != (pair[1:] == chr(_SECOND_HALF)) or pair[0] == chr(_SECOND_HALF):
+                    self.characters[y, x] = SPACE
+
+    def runs(self, y: int) -> list[tuple[str, int]]:
+        """A row as (text, style) runs. Each run costs bytes, so a plain space joins the ink before it."""
+        characters, styles = self.characters[y], self.styles[y]
+        inked = np.flatnonzero((characters != SPACE) | (styles != TEXT))
+        if not len(inked):
+            return [(" " * self.width, TEXT)]
+        before = styles[inked[np.searchsorted(inked, np.arange(self.width), side="right") - 1]]
+        styles = np.where(before & FILLS_CELL, styles, before)
+        starts = [0, *(np.flatnonzero(styles[1:] != styles[:-1]) + 1).tolist()]
+        text, ends = _decoded(characters), [*starts[1:], self.width]
+        return [
+            (text[start:end].replace(chr(_SECOND_HALF), ""), style)
+            for start, end, style in zip(starts, ends, styles[starts].tolist(), strict=True)
+        ]
+
+    def changes_from(self, old: "Canvas", gap: int) -> list[tuple[int, int, int]]:
+        """(row, first column, end column) for each stretch that differs. Stretches under `gap` apart are joined."""
+        differs = (self.characters != old.characters) | (self.styles != old.styles)
+        differs[:, 1:] |= differs[:, :-1] & (self.characters[:, 1:] == _SECOND_HALF)
+        differs[:, :-1] |= differs[:, 1:] & (self.characters[:, 1:] == _SECOND_HALF)
+        rows, columns = np.nonzero(differs)
+        if not len(rows):
+            return []
+        breaks = np.flatnonzero((np.diff(rows) > 0) | (np.diff(columns) > gap))
+        firsts, lasts = np.r_[0, breaks + 1], np.r_[breaks, -1]
+        return list(zip(rows[firsts].tolist(), columns[firsts].tolist(), (columns[lasts] + 1).tolist(), strict=True))
+
+    def text(self) -> str:
+        return "\n".join(_decoded(row).replace(chr(_SECOND_HALF), "").rstrip() for row in self.characters)
+
+
+def _decoded(characters: Array) -> str:
+    return characters.tobytes().decode("utf-32-le")

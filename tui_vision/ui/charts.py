@@ -1,0 +1,63 @@
+"""Bars and curves."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from tui_vision.core import Array
+from tui_vision.ui.canvas import Canvas, codes
+from tui_vision.ui.styles import MUTED
+
+_RISING = " ▁▂▃▄▅▆▇█"
+_AXIS_WIDTH = 5
+
+
+def bar(share: float, width: int) -> str:
+    """
+    >>> bar(0.5, 5)
+    '━━╸  '
+    """
+    full, rest = divmod(round(min(max(share, 0), 1) * width * 2), 2)
+    return ("━" * full + "╸" * rest).ljust(width)
+
+
+def sparkline(shares: Array) -> str:
+    return "".join(_RISING[1 + round(share * 7)] for share in shares.tolist())
+
+
+def column(canvas: Canvas, share: float, style: int) -> None:
+    """Fill the canvas from the bottom. Nothing is still a thin line, to show that the column is there."""
+    eighths = max(1, round(share * canvas.height * 8)) - 8 * np.arange(canvas.height)[::-1]
+    canvas.characters[:], canvas.styles[:] = codes(_RISING)[eighths.clip(0, 8), None], style
+
+
+class Curve(NamedTuple):
+    shares: Sequence[float] | Array  # at even steps
+    marker: str
+    style: int
+    reach: float = 1.0  # how much of the axis they span
+
+
+def plot(canvas: Canvas, curves: Sequence[Curve], ticks: Sequence[str], floor: float = 0.0) -> Canvas:
+    """Curves from `floor` to 100%, with axes; later ones lie on top. Returns the area inside the axes."""
+    area = canvas.part(_AXIS_WIDTH, 0, canvas.width - _AXIS_WIDTH - 2, canvas.height - 2)
+    if min(area.height, area.width) < 2:
+        return area
+    last_row = area.height - 1
+    labelled = {0, last_row} | ({last_row // 2} if last_row >= 4 else set())
+    for y in range(area.height):
+        canvas.write(0, y, (f"{1 - (1 - floor) * y / last_row:4.0%}┤" if y in labelled else "    │", MUTED))
+    canvas.write(_AXIS_WIDTH - 1, area.height, ("└" + "─" * area.width, MUTED))
+    free_from = 0
+    for place, tick in enumerate(ticks):
+        x = _AXIS_WIDTH + round(place * (area.width - 1) / max(1, len(ticks) - 1))
+        if (start := min(x - len(tick) // 2, canvas.width - len(tick))) >= free_from:
+            canvas.write(x, area.height, ("┬", MUTED))
+            free_from = canvas.write(start, area.height + 1, (tick, MUTED)) + 2
+    for shares, marker, style, reach in curves:
+        xs = np.arange(max(1, round(reach * area.width)))
+        heights = np.interp(xs, np.linspace(0, xs[-1], len(shares)), shares)
+        ys = ((1 - heights) / (1 - floor) * last_row).round().clip(0, last_row).astype(np.intp)
+        area.characters[ys, xs], area.styles[ys, xs] = ord(marker), style
+    return area

@@ -1,0 +1,80 @@
+"""The inspector's sum, written out, and the kernel editor. They take the place of Explore's summary."""
+
+import numpy as np
+
+from tui_vision.core import Array
+from tui_vision.explorer.dialogs import KernelEditor
+from tui_vision.explorer.maps import Inspection, response_of
+from tui_vision.explorer.state import State
+from tui_vision.ui.canvas import Canvas
+from tui_vision.ui.pictures import number, numbers
+from tui_vision.ui.styles import ACCENT, BOLD, MUTED, NEGATIVE, POSITIVE, SELECTED
+
+
+def inspector(canvas: Canvas, state: State, inspection: Inspection) -> int:
+    """Returns the rows used."""
+    assert state.cursor is not None
+    canvas = canvas.part(1)
+    inputs, weights, value = inspection.inputs, inspection.weights, number(inspection.value, 4)
+    recipe = f"the window's {state.dials.how}" if weights is None else f"pixel × weight, {state.kernel.name}"
+    canvas.write(0, 0, (f"row {state.cursor.row}, column {state.cursor.column}", ACCENT | BOLD), (f"  {recipe}", MUTED))
+    if weights is None:
+        area = canvas.part(0, 1, 7 * len(inputs), min(len(inputs), canvas.height - 2))
+        largest = np.unravel_index(inputs.argmax(), inputs.shape)
+        placed = numbers(area, inputs, (int(largest[0]), int(largest[1])), digits=3, roomy=False)
+        if state.dials.how == "max":
+            placed.light([int(largest[0])], [int(largest[1])], SELECTED)
+        canvas.write(0, 1 + area.height, (f"{state.dials.how} = ", MUTED), (value, BOLD))
+        return 2 + area.height
+
+    products = inputs * weights
+    terms = [
+        [f"{number(pixel)}×{number(weight)}" for pixel, weight in zip(*pair, strict=True)]
+        for pair in zip(inputs.tolist(), weights.tolist(), strict=True)
+    ]
+    end_x, y = _terms(canvas.part(y=1), terms, products)
+    written = [[number(product) for product in row] for row in products.tolist()]
+    if (
+        y == len(terms)
+        and end_x + 4 + len(terms) * (3 + max(len(text) for row in written for text in row)) <= canvas.width
+    ):
+        canvas.write(end_x + 2, 1 + len(terms) // 2, ("=", MUTED))
+        _terms(canvas.part(end_x + 4, 1), written, products)
+    finish = {"absolute": ", and its absolute value is ", "relu": ", and after ReLU it is ", "signed": ""}[
+        response_of(state)
+    ]
+    canvas.write(
+        0, y + 1, ("= ", MUTED), (number(products.sum(), 4), BOLD), (finish, MUTED), (value if finish else "", BOLD)
+    )
+    return y + 2
+
+
+def _terms(canvas: Canvas, terms: list[list[str]], values: Array) -> tuple[int, int]:
+    """A sum in the kernel's own rows, or wrapped if they are too wide. Returns the columns and rows used."""
+    width = max(len(term) for row in terms for term in row)
+    step = width + (3 if len(terms) * (width + 3) <= canvas.width else 2)
+    across = max(1, min(len(terms), canvas.width // step))
+    for place, (term, value) in enumerate(zip((term for row in terms for term in row), values.ravel(), strict=True)):
+        ink = MUTED if value == 0 else POSITIVE if value > 0 else NEGATIVE
+        plus = ("+" if place else "").center(step - width) if step - width == 3 else " +" if place else "  "
+        canvas.write(place % across * step, place // across, (plus, MUTED), (term.rjust(width), ink))
+    return across * step, -(-values.size // across)
+
+
+def editor(canvas: Canvas, state: State, dialog: KernelEditor) -> int:
+    """Returns the rows used."""
+    weights = state.kernel.array
+    size = len(weights)
+    frame = canvas.part(height=size + 2)
+    inside = frame.box(
+        (f"Edit the {size}×{size} kernel", BOLD), f"the weights add up to {number(weights.sum())}", ACCENT
+    )
+    step = min(8, inside.width // size)
+    grid = inside.centred(step * size, size)
+    grid.spot("weights", range(size), range(size))
+    for (row, column), weight in np.ndenumerate(weights):
+        selected = (row, column) == (dialog.row, dialog.column)
+        text = dialog.typed[-step + 1 :] if selected and dialog.typed else number(weight)[: step - 1]
+        ink = SELECTED if selected else MUTED if weight == 0 else POSITIVE if weight > 0 else NEGATIVE
+        grid.write(column * step, row, (text.rjust(step - 1) + " ", ink))
+    return frame.height

@@ -1,0 +1,128 @@
+"""The edge-feature pipeline: every oriented kernel, stage by stage, under the five dials."""
+
+import math
+
+from tui_vision.core import Array
+from tui_vision.core.arrays import dimensions
+from tui_vision.core.kernels import ARROWS
+from tui_vision.explorer.dials import positions
+from tui_vision.explorer.maps import Map, bank_maps, histograms
+from tui_vision.explorer.results import standings
+from tui_vision.explorer.subject import Subject, for_kernels, for_models
+from tui_vision.ui.canvas import Canvas
+from tui_vision.ui.charts import bar, column
+from tui_vision.ui.pictures import fit, number, picture, weights
+from tui_vision.ui.scene import Scene, tiles
+from tui_vision.ui.standings import accuracy, coverage, not_ready
+from tui_vision.ui.styles import ACCENT, BOLD, MUTED, SELECTED, TEXT
+
+_DIALS_HEIGHT = 3
+_COLUMN_WIDTH = 9  # the least
+
+
+def paint(canvas: Canvas, scene: Scene) -> None:
+    state = scene.state
+    subject = for_kernels(state)
+    maps, histogram = bank_maps(state, subject), histograms(state, subject)
+    above = canvas.part(height=canvas.height - _DIALS_HEIGHT)
+    # All the stages at once would shrink a large image past recognition, so then one stage leads.
+    legible = canvas.width // 9 >= min(subject.altered.shape[1] / 2, 14) and above.height >= 17
+    stage = state.panel or ("all" if legible else "relu")
+    if stage in maps:
+        _one_stage(above, scene, maps[stage], histogram)
+    else:
+        _all_stages(above, scene, subject, maps, histogram)
+    _dials(canvas.part(1, above.height), scene, subject)
+
+
+def _direction(kernel: int, count: int) -> str:
+    return f"{ARROWS[round(8 * kernel / count) % 8]} {360 * kernel / count:.0f}°"
+
+
+def _spread(count: int, room: int) -> list[int]:
+    """As many kernels as there is room for, evenly round the circle."""
+    shown = max(1, min(count, room))
+    return [place * count // shown for place in range(shown)]
+
+
+def _share(value: float) -> str:
+    return f"{value:.2f}".removeprefix("0")
+
+
+def _all_stages(canvas: Canvas, scene: Scene, subject: Subject, maps: dict[str, Map], histogram: Array) -> None:
+    bank, shape = scene.state.dials.bank, subject.altered.shape
+    shown = _spread(len(bank), (canvas.width + 1) // _COLUMN_WIDTH - 1)
+    step = (canvas.width + 1) // (len(shown) + 1)
+    rows = fit(shape, step - 1, max(1, (canvas.height - 6) // 3))[1]
+    spare = canvas.height - 3 * rows - 6
+    gap = int(spare >= 4)
+    top = max(4, min(rows + 1, 4 + spare - 4 * gap - 4))
+    histogram_y = top + 3 * rows + 4 * gap
+    tall = canvas.height - histogram_y >= 5
+
+    labels = canvas.part(width=step - 1)
+    picture(labels.part(height=top), scene, subject.altered, subject.scale)
+    for row, map in enumerate(maps.values()):
+        y = top + gap + row * (rows + gap) + max(0, rows - 3) // 2
+        labels.write(0, y, (f" {map.title}", BOLD))
+        labels.write(0, y + 1, (f" {dimensions(map.values.shape)}", MUTED))
+        labels.write(0, y + 2, (f" {'±' if map.signed else '0..'}{number(map.scale)}", MUTED))
+    norm = scene.state.norm.upper()
+    legend = [(" histogram", BOLD), (f" {norm}", MUTED), (" original,", MUTED), (" then now", ACCENT)]
+    for y, piece in enumerate(legend if tall else [(f" {norm} orig", MUTED), (f" {norm} now", ACCENT)]):
+        labels.write(0, histogram_y + y, piece)
+
+    for place, kernel in enumerate(shown, 1):
+        strip = canvas.part(place * step - 1, width=step)
+        inside = strip.part(1)
+        inside.write_centred(0, (_direction(kernel, len(bank)), BOLD))
+        weights(strip.part(y=1, height=top - 1), scene, bank[kernel])
+        for row, (map, ink) in enumerate(zip(maps.values(), (TEXT, TEXT, ACCENT), strict=True)):
+            area = inside.part(y=top + gap + row * (rows + gap), height=rows)
+            picture(area, scene, map.values[kernel], map.scale, map.signed, ink)
+        _histogram_pair(inside.part(y=histogram_y), histogram[:, kernel], float(histogram.max()) or 1, tall)
+
+
+def _histogram_pair(canvas: Canvas, pair: Array, largest: float, tall: bool) -> None:
+    for place, (value, ink) in enumerate(zip(pair.tolist(), (MUTED, ACCENT), strict=True)):
+        if tall:
+            half = canvas.centred(9, canvas.height).part(place * 5, 0, 4, canvas.height - 1)
+            column(half.part(height=half.height - 1), value / largest, ink)
+            half.write_centred(half.height - 1, (_share(value), ink))
+        else:
+            canvas.write(0, place, (f"{_share(value):4}"[:4] + bar(value / largest, min(8, canvas.width - 4)), ink))
+
+
+def _one_stage(canvas: Canvas, scene: Scene, map: Map, histogram: Array) -> None:
+    bank, largest = scene.state.dials.bank, float(histogram.max()) or 1
+    shown = _spread(len(bank), canvas.width // 18 * (canvas.height // 6))
+    for tile, kernel in zip(tiles(canvas, len(shown), 20, 9), shown, strict=True):
+        before, after = histogram[:, kernel].tolist()
+        inside = tile.box((f"{_direction(kernel, len(bank))} {map.title}", BOLD), f"{_share(before)}→{_share(after)}")
+        tile.write(1, tile.height - 1, (bar(after / largest, max(0, tile.width - 13)).rstrip(), ACCENT))
+        picture(inside, scene, map.values[kernel], map.scale, map.signed)
+
+
+def _dials(canvas: Canvas, scene: Scene, subject: Subject) -> None:
+    state, x = scene.state, 0
+    for name, position in positions(state.dials).items():
+        selected = name == state.dial
+        value = (f"[{position}]", SELECTED | BOLD) if selected else (f" {position} ", BOLD)
+        end = canvas.write(x, 0, (f"{name} ", ACCENT if selected else MUTED), value)
+        canvas.part(x, 0, end - x, 1).spot(f"dial {name}")
+        x = end + 2
+
+    dials, shape = state.dials, subject.altered.shape
+    pooled = dials.maps_shape(shape)
+    factors = " × ".join(f"(⌊({side}−{dials.size})/{dials.stride}⌋+1)" for side in shape)
+    total = (f"{math.prod(pooled):,} features", BOLD)
+    canvas.write(0, 1, (f"{pooled[0]} × {factors} = {' × '.join(map(str, pooled))} = ", MUTED), total)
+
+    [row] = standings(state.but(models=("pooled",)), scene.lab, for_models(state))
+    x = canvas.write(0, 2, ("pooled ", BOLD))
+    if row.answer.value is None:
+        not_ready(canvas.part(x, 2), row.answer, row.name)
+    elif row.both:
+        canvas.write(x, 2, *accuracy(state, row), (f" of {coverage(row.both.covered, row.both.total)} held out", MUTED))
+    else:
+        canvas.write(x, 2, *accuracy(state, row))
