@@ -103,7 +103,7 @@ def _measure(dataset: Dataset) -> Look | None:
         ground,
         tone,
         size=float(np.median(sizes.max(axis=1))),
-        smallest=np.percentile(sizes, 5, axis=0),
+        smallest=np.percentile(sizes, 2, axis=0),
         largest=np.percentile(sizes, 90, axis=0),
         centre=np.where(by_mass, centres.mean(axis=0), middles.mean(axis=0)),
         by_mass=by_mass,

@@ -89,10 +89,13 @@ def to_bytes(pixels: NDArray[Any]) -> NDArray[np.uint8]:
 
 @cache
 def _set_up_pillow() -> None:
+    import logging
+
     import pi_heif
     from PIL import Image
 
     pi_heif.register_heif_opener()
+    logging.getLogger("PIL").addHandler(logging.NullHandler())  # or its complaints go to stderr
     Image.MAX_IMAGE_PIXELS = MAX_PICTURE_PIXELS // 2  # Pillow warns at this figure, and refuses at twice it
 
 

@@ -29,47 +29,50 @@ _STAGE_SIDE = 64
 
 class Prepared(NamedTuple):
     image: Grey  # in the data's shape, from 0 to its scale
-    stages: tuple[
-        tuple[str, Grey], ...
-    ]  # each step's name, and a small picture from 0 to 1 of how things stand after it
+    stages: tuple[tuple[str, Grey], ...]  # each step's name, and a small picture, 0 to 1, of its result
     blank: bool
 
 
 def prepare(pixels: NDArray[Any], dataset: Dataset, skip: frozenset[str] = frozenset()) -> Prepared:
     """Grey pixels from 0 to 1, as the data set's models expect them. `skip` names steps to leave out."""
-    for step in skip - PREPARATION.keys():
-        raise unknown("preparation step", step, PREPARATION)
+    if strangers := skip - PREPARATION.keys():
+        raise unknown("preparation step", min(strangers), PREPARATION)
+
+    def finished(stages: dict[str, Grey], blank: bool = False) -> Prepared:
+        *_, image = stages.values()
+        small = tuple((step, shrunk(stage, _STAGE_SIDE)) for step, stage in stages.items())
+        return Prepared(image * dataset.scale, small, blank)
+
     look = look_of(dataset)
     whole = resample(pixels, dataset.shape).clip(0, 1)
     if look is None:
-        return Prepared(whole * dataset.scale, (("resize", shrunk(whole, _STAGE_SIDE)),), bool(np.ptp(whole) < 0.02))
+        return finished({"resize": whole}, blank=bool(np.ptp(whole) < 0.02))
     if math.isclose(pixels.shape[0] / pixels.shape[1], whole.shape[0] / whole.shape[1], rel_tol=0.02):
         for image in [whole] if "polarity" in skip else [whole, 1 - whole]:
             if look.matches(image):
-                shown = [shrunk(whole if step == "level" else image, _STAGE_SIDE) for step in PREPARATION]
-                return Prepared(image * dataset.scale, tuple(zip(PREPARATION, shown, strict=True)), False)
+                return finished(dict.fromkeys(PREPARATION, image) | {"level": whole})
+    if stages := _stages(shrunk(pixels.astype(np.float32, copy=False), _PAGE_SIDE), look, dataset.shape, skip):
+        return finished(stages)
+    return finished(dict.fromkeys(PREPARATION, np.full(dataset.shape, look.ground, np.float32)), blank=True)
 
-    pixels = shrunk(pixels.astype(np.float32, copy=False), _PAGE_SIDE)
+
+def _stages(pixels: Grey, look: Look, shape: tuple[int, int], skip: frozenset[str]) -> dict[str, Grey] | None:
+    """The picture after each step, unless it is blank."""
     page = level(pixels)
     figure = find_figure(page.ink, page.photographed)
     if figure is None:
-        empty = np.full(dataset.shape, look.ground, np.float32)
-        return Prepared(empty * dataset.scale, tuple((step, shrunk(empty, _STAGE_SIDE)) for step in PREPARATION), True)
-
-    if "level" in skip:  # the paper stays, and passes for faint ink wherever it lies
-        ink = (1 - pixels if page.ink_is_dark else pixels) + 1e-6
-        figure, skip = ink, skip | {"slant", "weight"}
+        return None
+    if "level" in skip:  # the paper stays and passes for faint ink, so there are no strokes to redraw
+        ink = figure = 1 - pixels if page.ink_is_dark else pixels
+        skip |= {"slant", "weight"}
     else:
-        ink = (page.ink / page.ink[figure >= figure.max()].min()).clip(0, 1)
-    inks = {"level": ink, "polarity": ink, **restyle(ink if "crop" in skip else figure, look, dataset.shape, skip)}
+        ink = (page.ink / page.ink[figure > 0].max()).clip(0, 1)
 
-    def toned(step: str) -> Grey:
-        image = look.toned(inks[step])
-        is_reversed = page.ink_is_dark != (look.ink < look.ground) and (step == "level" or "polarity" in skip)
-        return 1 - image if is_reversed else image
-
-    stages = tuple((step, shrunk(toned(step), _STAGE_SIDE)) for step in PREPARATION)
-    return Prepared(toned("centre") * dataset.scale, stages, False)
+    inks = {"level": ink, "polarity": ink, **restyle(ink if "crop" in skip else figure, look, shape, skip)}
+    stages = {step: look.toned(result) for step, result in inks.items()}
+    if page.ink_is_dark != (look.ink < look.ground):
+        stages |= {step: 1 - stages[step] for step in (stages if "polarity" in skip else ["level"])}
+    return stages
 
 
 def restyle(page: Grey, look: Look, shape: tuple[int, int], skip: frozenset[str] = frozenset()) -> dict[str, Grey]:

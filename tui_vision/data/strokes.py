@@ -28,7 +28,8 @@ def on_canvas(ink: Grey) -> Grey:
 
 def stroke_weight(canvas: Grey) -> float:
     """A stroke's width as a share of the figure's size. A long stroke's area is its width times half its outline."""
-    ink = padded((3 * canvas - 1).clip(0, 1) if canvas.mean() > 0.2 else canvas, 1)
+    is_bold = canvas.mean() > 0.2  # then its soft edges are blur, to be sharpened; a hairline is all soft edge
+    ink = _padded((3 * canvas - 1).clip(0, 1) if is_bold else canvas, 1)
     outline = np.hypot(ink[1:, 1:] - ink[:-1, :-1], ink[1:, :-1] - ink[:-1, 1:]).sum() / math.sqrt(2)
     return float(2 * ink.sum() / outline / max(trimmed(ink).shape))
 
@@ -42,7 +43,7 @@ def with_weight(canvas: Grey, lightest: float, heaviest: float) -> Grey:
     growth = CANVAS * (wanted - weight) / (1 - wanted) / 2  # on each side; the figure grows with its strokes
     if abs(growth) < 0.25:
         return canvas
-    ink = padded(canvas, math.ceil(max(growth, 0)) + 1)
+    ink = _padded(canvas, math.ceil(max(growth, 0)) + 1)
     # Half the strongest ink nearby, so that a hairline counts beside a bold stroke.
     stroke = ink > np.maximum(0.15, 0.5 * ndimage.maximum_filter(ink, 5))
     if growth > 0:
@@ -83,8 +84,8 @@ def with_slant(canvas: Grey, least: float, most: float) -> Grey:
     return trimmed(sheared)
 
 
-def padded(ink: Grey, margin: int) -> Grey:
-    """`np.pad` with zeros, at a tenth of its cost on small arrays."""
+def _padded(ink: Grey, margin: int) -> Grey:
+    """`np.pad` with zeros, without its overhead on small arrays."""
     larger = np.zeros((ink.shape[0] + 2 * margin, ink.shape[1] + 2 * margin), np.float32)
     larger[margin:-margin, margin:-margin] = ink
     return larger
