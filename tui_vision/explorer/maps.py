@@ -7,7 +7,7 @@ import numpy as np
 from tui_vision.core import Array, convolve, edge_histogram, pool, pooled_features, quadrant_edges, relu
 from tui_vision.core.convolution import border, convolved_shape
 from tui_vision.core.pooling import pooled_shape
-from tui_vision.explorer.kernel import kernel_of
+from tui_vision.explorer.kernel import Kernel, kernel_of
 from tui_vision.explorer.state import State
 from tui_vision.explorer.subject import Subject, for_kernels
 
@@ -35,7 +35,7 @@ def explore_maps(state: State, subject: Subject) -> dict[str, Map]:
         "relu": ("ReLU(conv.)", relu(raw)),
         "signed": ("convolved", raw),
     }[response]
-    scale, signed = subject.scale * kernel.gain, response == "signed"
+    scale, signed = _map_scale(state, subject, kernel), response == "signed"
     offset = 0.0 if state.shows_photo else state.dataset.offset
     return {
         "original": Map("original", subject.original, subject.scale, offset=offset),
@@ -45,6 +45,11 @@ def explore_maps(state: State, subject: Subject) -> dict[str, Map]:
             title=f"{dials.how} {dials.size}×{dials.size} by {dials.stride}"
         ),
     }
+
+
+def _map_scale(state: State, subject: Subject, kernel: Kernel) -> float:
+    softness = 0.4 if state.shows_photo and kernel.finds_edges else 1  # A scene's edges are gentler than ink's.
+    return subject.scale * kernel.gain * softness
 
 
 def _pooled(state: State, maps: Array, scale: float, signed: bool = False) -> Map:
@@ -57,7 +62,7 @@ def _pooled(state: State, maps: Array, scale: float, signed: bool = False) -> Ma
 def bank_maps(state: State, subject: Subject) -> dict[str, Map]:
     """Each map holds a stack, one picture a kernel."""
     bank = state.dials.bank
-    scale = subject.scale * kernel_of("", bank[0]).gain
+    scale = _map_scale(state, subject, kernel_of("", bank[0]))
     raw = convolve(subject.altered, bank, "same")
     return {
         "convolved": Map("conv.", raw, scale * EDGE_HEADROOM, signed=True),

@@ -41,20 +41,22 @@ class Curve(NamedTuple):
 
 def plot(canvas: Canvas, curves: Sequence[Curve], ticks: Sequence[str], floor: float = 0.0) -> Canvas:
     """Curves from `floor` to 100%, with axes; later ones lie on top. Returns the area inside the axes."""
+    canvas = canvas.part(y=int(canvas.height > 8 and canvas.height % 2 == 0))  # An odd height has a middle row.
     area = canvas.part(_AXIS_WIDTH, 0, canvas.width - _AXIS_WIDTH - 2, canvas.height - 2)
     if min(area.height, area.width) < 2:
         return area
     last_row = area.height - 1
-    labelled = {0, last_row} | ({last_row // 2} if last_row >= 4 else set())
+    labelled = {0, last_row} | ({last_row // 2} if last_row >= 4 and last_row % 2 == 0 else set())
     for y in range(area.height):
         canvas.write(0, y, (f"{1 - (1 - floor) * y / last_row:4.0%}┤" if y in labelled else "    │", MUTED))
     canvas.write(_AXIS_WIDTH - 1, area.height, ("└" + "─" * area.width, MUTED))
-    free_from = 0
-    for place, tick in enumerate(ticks):
-        x = _AXIS_WIDTH + round(place * (area.width - 1) / max(1, len(ticks) - 1))
-        if (start := min(x - len(tick) // 2, canvas.width - len(tick))) >= free_from:
-            canvas.write(x, area.height, ("┬", MUTED))
-            free_from = canvas.write(start, area.height + 1, (tick, MUTED)) + 2
+    gaps = max(1, len(ticks) - 1)
+    room = max(map(len, ticks)) + 2
+    every = next((every for every in range(1, gaps) if gaps % every == 0 and area.width * every >= room * gaps), gaps)
+    for place in range(0, len(ticks), every):
+        x, tick = _AXIS_WIDTH + round(place * (area.width - 1) / gaps), ticks[place]
+        canvas.write(x, area.height, ("┬", MUTED))
+        canvas.write(min(x - len(tick) // 2, canvas.width - len(tick)), area.height + 1, (tick, MUTED))
     for shares, marker, style, reach in curves:
         xs = np.arange(max(1, round(reach * area.width)))
         heights = np.interp(xs, np.linspace(0, xs[-1], len(shares)), shares)

@@ -43,7 +43,7 @@ def hints(dialog: Dialog) -> list[tuple[str, str]]:
 
 
 def _frame(canvas: Canvas, title: str, rows: int, caption: str = "") -> Canvas:
-    canvas.centred(_WIDTH + 2, rows + 2).clear()
+    canvas.centred(_WIDTH + 8, rows + 2).clear()
     inside = canvas.centred(_WIDTH, rows + 2).box((title, BOLD), caption, ACCENT)
     return inside.part(1, 0, inside.width - 2)
 

@@ -11,12 +11,13 @@ from tui_vision.core.geometry import resize
 from tui_vision.core.ramp import ramp_levels
 from tui_vision.ui.canvas import SPACE, Canvas, codes
 from tui_vision.ui.scene import Scene, window
-from tui_vision.ui.styles import GREYS, MUTED, NEGATIVE, POSITIVE, TEXT, fixed
+from tui_vision.ui.styles import ACCENT, BOLD, GREYS, MUTED, NEGATIVE, POSITIVE, TEXT, fixed
 
 NEGATIVE_RAMP = " irvcxoaNM"  # letters, so that sign shows without colour
 _SIGNED_RAMP = codes(RAMP + NEGATIVE_RAMP)
 _HALF_BLOCKS = codes(" ▄▀█")
 _GREY_PAIRS = np.array([[fixed(upper, lower) for lower in GREYS] for upper in GREYS])
+_SIGNS = {1: ("+ ", POSITIVE), 0: ("· ", MUTED), -1: ("- ", NEGATIVE)}
 _COUNTABLE = 16  # up to this many a side, every pixel is drawn the same size
 
 
@@ -30,6 +31,13 @@ class Placed(NamedTuple):
     def light(self, rows: Iterable[int], columns: Iterable[int], style: int) -> None:
         down, across = _cells(rows, self.rows, self.area.height), _cells(columns, self.columns, self.area.width)
         self.area.styles[np.ix_(down, across)] = style
+
+    def label(self, values: Array) -> None:
+        """Write each value in its pixel, if pixels are large enough to spare the room."""
+        down, across = self.area.height // len(self.rows), self.area.width // len(self.columns)
+        for (row, column), value in np.ndenumerate(values) if across >= 8 else ():
+            pixel = self.area.part(column * across, row * down, across)
+            pixel.write_centred(down // 2, (f" {number(float(value))} ", ACCENT | BOLD))
 
     def spot(self, target: str) -> None:
         self.area.spot(target, self.rows, self.columns)
@@ -67,6 +75,8 @@ def picture(canvas: Canvas, scene: Scene, values: Array, scale: float, signed: b
         cells = resize(values, area.height, area.width)
         area.characters[:] = ramp_codes(cells, scale)
         area.styles[:] = np.where(cells < 0, NEGATIVE, POSITIVE) if signed else ink
+        if area.height > 12 and not signed:  # Across a large pixel, the characters' weights alone look too alike.
+            area.styles[cells < scale * 0.55] = MUTED
     return Placed(area, range(values.shape[0]), range(values.shape[1]))
 
 
@@ -118,9 +128,12 @@ def numbers(canvas: Canvas, values: Array, focus: tuple[int, int], digits: int =
 
 
 def weights(canvas: Canvas, scene: Scene, kernel: Array) -> None:
-    """A kernel as numbers where they fit, and as a picture where they do not."""
+    """A kernel as numbers where they fit, and as signs or a picture where they do not."""
     widest = max(len(number(value, 2)) for value in kernel.ravel().tolist())
     if len(kernel) <= canvas.height and (widest + 1) * len(kernel) <= canvas.width:
         numbers(canvas, kernel, (0, 0), roomy=False)
+    elif len(kernel) <= canvas.height and 2 * len(kernel) - 1 <= canvas.width and np.isin(kernel, (-1, 0, 1)).all():
+        for y, row in enumerate(kernel.tolist(), (canvas.height - len(kernel)) // 2):
+            canvas.part(1).write_centred(y, *(_SIGNS[int(weight)] for weight in row))
     else:
         picture(canvas, scene, kernel, float(np.abs(kernel).max()) or 1.0, signed=True)

@@ -21,13 +21,17 @@ _LARGE_FALL = 0.05
 
 def paint(canvas: Canvas, scene: Scene, subject: Subject) -> None:
     rows = standings(scene.state, scene.lab, subject)
-    cards = tiles(canvas, len(rows), 36, 9)
-    if (cards[0].width >= 44 and cards[0].height >= 5) or (cards[0].width >= 26 and cards[0].height >= 9):
+    in_a_row, in_a_column, in_a_grid = (tiles(canvas, len(rows), *shape) for shape in ((1, 99), (99, 1), (36, 9)))
+    if cards := next((cards for cards in (in_a_row, in_a_column, in_a_grid) if _holds_a_card(cards[0])), None):
         for card, row in zip(cards, rows, strict=True):
             _card(card, scene.state, row, subject)
     else:
         shown = models_that_fit(scene.state, canvas.height - 1)
         _table(canvas, scene.state, [row for row in rows if row.name in shown], subject)
+
+
+def _holds_a_card(tile: Canvas) -> bool:
+    return (tile.width >= 44 and tile.height >= 5) or (tile.width >= 26 and tile.height >= 9)
 
 
 def model_title(state: State, name: str, width: int) -> tuple[str, int]:
@@ -103,6 +107,8 @@ def _table(canvas: Canvas, state: State, rows: list[Standing], subject: Subject)
     if classes:
         total = len(state.dataset.held_out)
         heading = f"of {total:,} held out, so far" if growing else f"all {total:,} held out"
+        if spark_width and len(heading) > canvas.width - accuracy_x:
+            heading = heading.removeprefix("all ").removesuffix(", so far")
         canvas.write(min(accuracy_x, canvas.width - len(heading)), 0, (heading, MUTED))
 
     for y, row in enumerate(rows, 1):

@@ -84,6 +84,12 @@ def _cell(state: State, lab: Lab) -> float:
     return maps.inspect(state, maps.explore_maps(state, for_kernels(state))).value
 
 
+def _histogram(state: State, lab: Lab, kernel: str) -> float:
+    return float(
+        maps.histograms(state, for_kernels(state))[1, whole_number("the kernel", kernel, state.dials.n_kernels)]
+    )
+
+
 def _histogram_distance(state: State, lab: Lab, *names: str) -> float:
     for name in set(names) - set(SHAPES):
         raise unknown("shape", name, SHAPES)
@@ -138,6 +144,7 @@ FIGURES = {
         lambda values: " ".join(f"{value:.1f}" for value in values),
     ),
     "features": Figure(lambda state, lab: math.prod(state.dials.maps_shape(state.dataset.shape)), _COUNT),
+    "histogram": Figure(_histogram, "{:.2f}".format, 1),
     "histogram-distance": Figure(_histogram_distance, "{:.3f}".format, 2),
     "race": Figure(_timed, lambda value: f"{value:,.0f}" if value >= 10 else f"{value:.1f}", 1),
     "memory": Figure(_memory, byte_size, 1),

@@ -13,7 +13,7 @@ from tui_vision.ui.canvas import Canvas
 from tui_vision.ui.charts import bar, column
 from tui_vision.ui.pictures import fit, number, picture, weights
 from tui_vision.ui.scene import Scene, tiles
-from tui_vision.ui.standings import accuracy, coverage, not_ready
+from tui_vision.ui.standings import accuracy, not_ready
 from tui_vision.ui.styles import ACCENT, BOLD, MUTED, SELECTED, TEXT
 
 _DIALS_HEIGHT = 3
@@ -30,6 +30,8 @@ def paint(canvas: Canvas, scene: Scene) -> None:
     stage = state.panel or ("all" if legible else "relu")
     if stage in maps:
         _one_stage(above, scene, maps[stage], histogram)
+        key = f"{maps[stage].title}; {state.norm.upper()} histogram before→now "
+        canvas.write_right(canvas.height - 1, (key if canvas.width >= 80 else maps[stage].title, MUTED))
     else:
         _all_stages(above, scene, subject, maps, histogram)
     _dials(canvas.part(1, above.height), scene, subject)
@@ -69,18 +71,23 @@ def _all_stages(canvas: Canvas, scene: Scene, subject: Subject, maps: dict[str, 
         labels.write(0, y + 2, (f" {'±' if map.signed else '0..'}{number(map.scale)}", MUTED))
     norm = scene.state.norm.upper()
     legend = [(" histogram", BOLD), (f" {norm}", MUTED), (" original,", MUTED), (" then now", ACCENT)]
-    for y, piece in enumerate(legend if tall else [(f" {norm} orig", MUTED), (f" {norm} now", ACCENT)]):
+    for y, piece in enumerate(legend if tall else _histogram_labels(scene)):
         labels.write(0, histogram_y + y, piece)
 
     for place, kernel in enumerate(shown, 1):
         strip = canvas.part(place * step - 1, width=step)
         inside = strip.part(1)
         inside.write_centred(0, (_direction(kernel, len(bank)), BOLD))
-        weights(strip.part(y=1, height=top - 1), scene, bank[kernel])
+        strip.part(width=1).characters[:], strip.part(width=1).styles[:] = ord("│"), MUTED
+        weights(inside.part(y=1, height=top - 1), scene, bank[kernel])
         for row, (map, ink) in enumerate(zip(maps.values(), (TEXT, TEXT, ACCENT), strict=True)):
             area = inside.part(y=top + gap + row * (rows + gap), height=rows)
             picture(area, scene, map.values[kernel], map.scale, map.signed, ink)
         _histogram_pair(inside.part(y=histogram_y), histogram[:, kernel], float(histogram.max()) or 1, tall)
+
+
+def _histogram_labels(scene: Scene) -> list[tuple[str, int]]:
+    return [(f" {scene.state.norm.upper()} orig", MUTED), (f" {scene.state.norm.upper()} now", ACCENT)]
 
 
 def _histogram_pair(canvas: Canvas, pair: Array, largest: float, tall: bool) -> None:
@@ -94,13 +101,23 @@ def _histogram_pair(canvas: Canvas, pair: Array, largest: float, tall: bool) -> 
 
 
 def _one_stage(canvas: Canvas, scene: Scene, map: Map, histogram: Array) -> None:
-    bank, largest = scene.state.dials.bank, float(histogram.max()) or 1
-    shown = _spread(len(bank), canvas.width // 18 * (canvas.height // 6))
+    bank = scene.state.dials.bank
+    shown = _spread(len(bank), canvas.width // 18 * max(1, canvas.height // 8))
+    if len(shown) < len(bank):  # The histogram is about all the kernels, so it gets rows of its own.
+        foot, canvas = canvas.part(y=canvas.height - 3), canvas.part(height=canvas.height - 3)
+        listed = _spread(len(bank), (foot.width + 1) // _COLUMN_WIDTH - 1)
+        for y, label in enumerate(_histogram_labels(scene), 1):
+            foot.write(0, y, label)
+        for place, kernel in enumerate(listed, 1):
+            strip = foot.part(place * (step := (foot.width + 1) // (len(listed) + 1)), width=step - 1)
+            strip.write(0, 0, (_direction(kernel, len(bank)), BOLD))
+            _histogram_pair(strip.part(y=1), histogram[:, kernel], float(histogram.max()) or 1, tall=False)
     for tile, kernel in zip(tiles(canvas, len(shown), 20, 9), shown, strict=True):
         before, after = histogram[:, kernel].tolist()
-        inside = tile.box((f"{_direction(kernel, len(bank))} {map.title}", BOLD), f"{_share(before)}→{_share(after)}")
-        tile.write(1, tile.height - 1, (bar(after / largest, max(0, tile.width - 13)).rstrip(), ACCENT))
-        picture(inside, scene, map.values[kernel], map.scale, map.signed)
+        tile.write(0, 0, ("─" * (tile.width - 1), MUTED))
+        tile.write(0, 0, (f" {_direction(kernel, len(bank))} ", BOLD))
+        tile.part(width=tile.width - 1).write_right(0, (f" {_share(before)}→", MUTED), (f"{_share(after)} ", ACCENT))
+        picture(tile.part(1, 1, tile.width - 2), scene, map.values[kernel], map.scale, map.signed)
 
 
 def _dials(canvas: Canvas, scene: Scene, subject: Subject) -> None:
@@ -123,6 +140,6 @@ def _dials(canvas: Canvas, scene: Scene, subject: Subject) -> None:
     if row.answer.value is None:
         not_ready(canvas.part(x, 2), row.answer, row.name)
     elif row.both:
-        canvas.write(x, 2, *accuracy(state, row), (f" of {coverage(row.both.covered, row.both.total)} held out", MUTED))
+        canvas.write(x, 2, *accuracy(state, row), (f" of {row.both.covered:,} held out", MUTED))
     else:
         canvas.write(x, 2, *accuracy(state, row))

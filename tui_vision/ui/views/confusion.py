@@ -62,7 +62,7 @@ def _examples(canvas: Canvas, scene: Scene, survey: Survey) -> None:
     truth, answer = state.cell
     images = survey.images_in_cell(truth, answer)
     y = canvas.paragraph(0, f"{len(images)} of class {dataset.classes[truth]}, called {dataset.classes[answer]}", BOLD)
-    gallery = canvas.part(y=y + 1)
+    gallery = canvas.part(y=y)
     width = min(gallery.width, 18 if max(dataset.shape) <= 8 or gallery.width < 60 else 30)
     across, down = gallery.width // max(1, width), max(1, gallery.height // max(1, width // 2))
     for place, index in enumerate(images[: across * down]):

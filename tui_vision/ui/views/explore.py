@@ -90,6 +90,7 @@ def _panel(canvas: Canvas, scene: Scene, name: str, map: Map, inspection: Inspec
             canvas.box((map.title, BOLD), f"rows {rows}, columns {columns}; i moves", ACCENT if has_cursor else MUTED)
     else:
         placed = picture(inside, scene, map.values, map.scale, map.signed)
+        placed.label(map.values + map.offset)
     placed.spot(name)
     if inspection and inspection.source == name:
         placed.light(inspection.rows.tolist(), inspection.columns.tolist(), SELECTED)
@@ -103,9 +104,7 @@ def _summary(canvas: Canvas, scene: Scene, subject: Subject) -> int:
     side_by_side = canvas.width >= 70
     left = canvas.part(1, width=canvas.width // 2 + 1) if side_by_side else canvas.part(1)
     right = (
-        canvas.part(canvas.width // 2 + 3, width=_SUMMARY_WIDTH)
-        if side_by_side
-        else canvas.part(1, 4, _SUMMARY_WIDTH)
+        canvas.part(canvas.width // 2 + 3, width=_SUMMARY_WIDTH) if side_by_side else canvas.part(1, 4, _SUMMARY_WIDTH)
     )
     description = state.alteration.describe()
     if not state.shows_photo and canvas.height < 4 + min(len(state.models), 5):

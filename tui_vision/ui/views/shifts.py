@@ -36,12 +36,14 @@ def paint(canvas: Canvas, scene: Scene) -> None:
         accuracies = result.value.accuracies.reshape(len(downs), len(rights))
         if len(downs) <= _NEAR and len(rights) <= _NEAR:
             placed = _numbered(tile.part(y=1), scene, accuracies, downs, rights)
+            cursor = fixed(231, 16) if scene.terminal.colours == 256 else REVERSE
         else:
+            cursor = ACCENT | REVERSE
             placed = Placed(
                 picture(tile.part(2, 1, height=tile.height - 2), scene, accuracies, 1.0).area, downs, rights
             )
         placed.spot("shifts")
-        placed.light([alteration.down], [alteration.right], TEXT | BOLD | REVERSE)
+        placed.light([alteration.down], [alteration.right], cursor | BOLD)
         here = alteration.down in downs and alteration.right in rights
         figure = f"{accuracies[downs.index(alteration.down), rights.index(alteration.right)]:.1%}" if here else ""
         count = f" of {result.value.covered:,}"

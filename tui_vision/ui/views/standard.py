@@ -18,7 +18,7 @@ def paint(canvas: Canvas, scene: Scene) -> None:
     names = models_that_fit(state, canvas.height - 5)
     name_width = max(_NAME_WIDTH, canvas.width // 8)
     step = (canvas.width - name_width) // len(STANDARD)
-    spacing = max(1, min((canvas.height - 7) // len(names), 4))
+    spacing = max(1, min((canvas.height - 5) // len(names), 4))
     top = int(canvas.height > 5 + spacing * len(names) + 1)
     for place, (label, pose) in enumerate(STANDARD.items()):
         heading = label.replace("brightness", "bright") if step < 16 else label
