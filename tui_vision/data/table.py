@@ -4,6 +4,7 @@ import csv
 import io
 import math
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 from typing import Any, TextIO
@@ -76,7 +77,7 @@ def _blocks(path: Path, file: TextIO) -> Iterator[_Lines]:
     yield block
 
 
-def _parse(path: Path, lines: _Lines, layout: Layout, label_codes: dict[str, int]) -> NDArray[np.float32]:
+def _parse(path: Path, lines: _Lines, layout: Layout, label_codes: dict[str, int]) -> NDArray[Any]:
     """Every column as numbers: a label becomes its code in `label_codes`, which grows, and a spare column zero."""
     lines = {number: line for number, line in lines.items() if line != layout.header}  # joined files repeat it
     if not lines:
@@ -84,14 +85,15 @@ def _parse(path: Path, lines: _Lines, layout: Layout, label_codes: dict[str, int
     converters: dict[Any, Any] = dict.fromkeys(set(range(layout.width)).difference(layout.pixels), lambda _: 0)
     if layout.label is not None:
         converters[layout.label] = lambda label: label_codes.setdefault(label.strip(), len(label_codes))
-    try:
-        tidied = [tidy(line, layout.delimiter) for line in lines.values()]
-        values = np.loadtxt(tidied, np.float32, None, layout.delimiter, converters, ndmin=2, quotechar='"')
-    except ValueError as error:
-        raise _first_fault(path, lines, layout) from error
-    if values.shape != (len(lines), layout.width) or not np.isfinite(values).all() or "" in label_codes:
-        raise _first_fault(path, lines, layout)
-    return values
+    tidied = [tidy(line, layout.delimiter) for line in lines.values()]
+    # Integers parse several times faster. Before 2.3, NumPy would cut a fraction down to one, so none is offered.
+    has_fractions = any("." in line or "-" in line for line in tidied)
+    for dtype in [np.float32] if has_fractions else [np.int32, np.float32]:
+        with suppress(ValueError):
+            values = np.loadtxt(tidied, dtype, None, layout.delimiter, converters, ndmin=2, quotechar='"')
+            if values.shape == (len(lines), layout.width) and np.isfinite(values).all() and "" not in label_codes:
+                return values
+    raise _first_fault(path, lines, layout)
 
 
 def _first_fault(path: Path, lines: _Lines, layout: Layout) -> InputError:
