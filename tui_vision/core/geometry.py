@@ -28,15 +28,20 @@ def warp(
     right: ArrayLike = 0.0,
     down: ArrayLike = 0.0,
     fill: float = 0.0,
+    *,
+    slant: ArrayLike = 0.0,
+    stretch: ArrayLike = 1.0,
 ) -> Array:
     """Turn (n, h, w) images anticlockwise and zoom them about the centre, then move them by any fraction of a pixel.
 
+    Before the turn, `slant` leans them to the right by that many pixels a row, and `stretch` widens them.
     Each setting is one number, or one an image. Every new pixel asks where it came from, and mixes the four old
     pixels round that point; asking backwards leaves no holes.
     """
     count, height, width = stack.shape
-    angle, zoom, right, down = (
-        np.asarray(setting, np.float64).reshape(-1, 1, 1) for setting in (np.radians(degrees), zoom, right, down)
+    angle, zoom, right, down, slant, stretch = (
+        np.asarray(setting, np.float64).reshape(-1, 1, 1)
+        for setting in (np.radians(degrees), zoom, right, down, slant, stretch)
     )
     # Rounding makes quarter turns exact: the cosine of 90° is otherwise 6e-17.
     cos, sin = np.cos(angle).round(15) / zoom, np.sin(angle).round(15) / zoom
@@ -47,7 +52,8 @@ def warp(
     framed = np.full((count, height + 3, width + 3), fill, stack.dtype)
     framed[:, 1:-2, 1:-2] = stack
     source_y = np.clip(y * cos + (x * sin + (height + 1) / 2), 0, height + 1)
-    source_x = np.clip(x * cos - (y * sin - (width + 1) / 2), 0, width + 1)
+    per_x, per_y = cos / stretch + slant * sin, sin / stretch - slant * cos
+    source_x = np.clip(x * per_x - (y * per_y - (width + 1) / 2), 0, width + 1)
     row, column = source_y.astype(np.intp), source_x.astype(np.intp)
     lower, further = (source_y - row).astype(stack.dtype), (source_x - column).astype(stack.dtype)
 

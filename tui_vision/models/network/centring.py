@@ -1,6 +1,6 @@
 """Where the pooling grid starts.
 
-Wrapped convolutions and a global mean cannot tell where anything is, but 2×2 pooling can: a shift of one pixel
+Wrapped convolutions and a global maximum cannot tell where anything is, but 2×2 pooling can: a shift of one pixel
 puts different pixels together. The cure is a grid that moves with the image. Adaptive polyphase sampling does that
 by choosing among the grid's offsets, if the stride divides the size. Tying the grid to the centre of mass makes the
 same kind of choice at any size, and also makes every shifted copy add up its floats in the same order.

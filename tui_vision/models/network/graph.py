@@ -1,7 +1,7 @@
 """A network is a list of layers. Values run forward through it, and gradients run back.
 
 A layer is a function. It returns its output, and with it a `backward` function, which is given the loss's gradient
-with respect to that output and returns the gradient with respect to the input. Either may overwrite its argument.
+with respect to that output and returns the gradient with respect to the input. `backward` may overwrite its argument.
 The image is always the *last* axis, so that numpy's inner loops are long even where the maps are small.
 """
 

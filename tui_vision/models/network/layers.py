@@ -25,6 +25,7 @@ def relu(x: Array, slot: Slot) -> Step:
         dy *= y > 0
         return dy
 
+    # In place, since no layer that feeds a ReLU needs its own output again.
     # numpy compares with a row of zeros several times faster than with a single zero.
     y = np.maximum(x, np.zeros(x.shape[1:], x.dtype), out=x)
     return y, backward
@@ -45,10 +46,15 @@ def softmax(scores: Array) -> Array:
 
 
 def cross_entropy(scores: Array, labels: Array, smoothing: float = 0.0) -> tuple[float, Array]:
-    """The mean loss, and its gradient. Smoothing spreads that share of each label over all the classes."""
+    """The mean loss, and its gradient. Smoothing spreads that share of each label over all the classes.
+
+    Smoothed labels would leave a network unsure even of easy images. So the loss sees the scores toned down, and
+    at full strength they give probabilities that can be shown.
+    """
     classes, count = scores.shape
+    temperature = 1 + 3 * smoothing
     wanted = np.full_like(scores, smoothing / classes)
     wanted[labels, np.arange(count)] += 1 - smoothing
-    probabilities = softmax(scores)
+    probabilities = softmax(scores / temperature)
     loss = -(wanted * np.log(probabilities + 1e-30)).sum() / count
-    return float(loss), (probabilities - wanted) / count
+    return float(loss), (probabilities - wanted) / (count * temperature)

@@ -1,5 +1,6 @@
 """How gradients become changes to the weights."""
 
+import math
 from collections import defaultdict
 from typing import Any
 
@@ -9,7 +10,7 @@ from tui_vision.core.arrays import Array
 from tui_vision.models.model import Weights
 
 MOMENTUM = 0.9
-MUON = 0.03
+MUON_RATE = 0.02
 
 
 class Optimiser:
@@ -31,7 +32,7 @@ class Optimiser:
                 continue
             self.means[key] += (1 - MOMENTUM) * (gradient - self.means[key])
             if role in ("kernels", "hidden"):
-                change = MUON * _evened_out(gradient + MOMENTUM * (self.means[key] - gradient))
+                change = MUON_RATE * _evened_out(gradient + MOMENTUM * (self.means[key] - gradient))
             else:
                 self.squares[key] += 0.01 * (gradient**2 - self.squares[key])
                 typical = np.sqrt(self.squares[key] / (1 - 0.99**self.steps))
@@ -44,13 +45,17 @@ class Optimiser:
 def _evened_out(matrix: Array) -> Array:
     """The matrix with all its singular values brought near 1, so that a step learns in every direction at once.
 
-    This is the Newton-Schulz iteration of Keller Jordan's Muon, with its coefficients.
+    This is the Newton-Schulz iteration of Keller Jordan's Muon, with its coefficients. Each round multiplies the
+    matrix by a polynomial of its Gram matrix, so the rounds can all be made on that, which is much smaller.
     """
     rows, columns = matrix.shape
     if rows > columns:
-        return _evened_out(matrix.T).T * float(np.sqrt(rows / columns))
-    matrix = matrix / (np.linalg.norm(matrix) + 1e-12)
+        return _evened_out(matrix.T).T * math.sqrt(rows / columns)
+    gram = matrix @ matrix.T
+    identity, size = np.eye(rows, dtype=matrix.dtype), gram.trace() + 1e-24
+    gram, product = gram / size, identity / np.sqrt(size)
     for _ in range(4):
-        gram = matrix @ matrix.T
-        matrix = 3.4445 * matrix + (2.0315 * gram @ gram - 4.775 * gram) @ matrix
-    return matrix
+        factor = 3.4445 * identity - 4.775 * gram + 2.0315 * (gram @ gram)
+        gram, product = factor @ gram @ factor, factor @ product
+    evened: Array = product @ matrix
+    return evened

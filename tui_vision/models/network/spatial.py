@@ -1,4 +1,4 @@
-"""Layers on (row, channel, column, image) maps. None of them can tell where in the image it is."""
+"""Layers on (row, channel, column, image) maps."""
 
 import numpy as np
 
@@ -60,43 +60,45 @@ def normalise(x: Array, slot: Slot) -> Step:
     strips, channels = _strips(x), x.shape[1]
     bias = slot.weight("bias", lambda: np.zeros((channels, 1)))
     moments = slot.weight("moments", lambda: np.stack([np.zeros((channels, 1)), np.ones((channels, 1))]))
-    y = slot.memory("y", x.shape, x)
+    y = slot.memory("y", strips.shape, x)
     if slot.learning:
         mean = _channel_mean(strips)
-        strips -= mean
-        variance = _channel_mean(strips, strips)
-        gain = (variance + 1e-5) ** -0.5
-        np.multiply(strips, gain, out=_strips(y))
-        np.add(_strips(y), bias, out=_strips(y))
+        centred = np.subtract(strips, mean, out=slot.memory("centred", strips.shape, x))
+        variance = _channel_mean(centred, centred)
     else:
         mean, variance = moments
-        gain = (variance + 1e-5) ** -0.5
-        np.multiply(strips, gain, out=_strips(y))
-        np.add(_strips(y), bias - mean * gain, out=_strips(y))
+    gain = (variance + 1e-5) ** -0.5
+    np.multiply(strips, gain, out=y)
+    y += bias - mean * gain
 
     def backward(dy: Array) -> Array:
         dx = _strips(dy)
         drift = _channel_mean(dx)
         slot.learn(bias=drift * (x.size // channels), moments=moments - np.stack([mean, variance]))
         # Moving or stretching a whole channel changes nothing, so those two parts of the gradient go.
-        dx -= np.multiply(strips, _channel_mean(dx, strips) * gain**2, out=strips)
+        dx -= np.multiply(centred, _channel_mean(dx, centred) * gain**2, out=centred)
         dx -= drift
         dx *= gain
-        return dy
+        return dx.reshape(x.shape)
+
+    return y.reshape(x.shape), backward
+
+
+def global_max(x: Array, slot: Slot) -> Step:
+    """Each channel's strongest response anywhere, which forgets where things were: -> (channel, image)."""
+    y = x.max(axis=0).max(axis=1)
+
+    def backward(dy: Array) -> Array:
+        winners: Array = np.equal(x, y[:, None], out=slot.memory("dx", x.shape, x))
+        winners *= (dy / winners.sum(axis=0).sum(axis=1))[:, None]
+        return winners
 
     return y, backward
 
 
-def global_mean(x: Array, slot: Slot) -> Step:
-    """Each channel's mean over the whole map, which forgets where things were: -> (channel, image)."""
-    height, _, width, _ = x.shape
-
-    def backward(dy: Array) -> Array:
-        dx = slot.memory("dx", x.shape, x)
-        dx[:] = dy[:, None] / (height * width)
-        return dx
-
-    return x.sum(axis=0).sum(axis=1) / (height * width), backward
+def flatten(x: Array, slot: Slot) -> Step:
+    """Every value as a feature of its own, which remembers where things were: -> (feature, image)."""
+    return x.reshape(-1, x.shape[-1]), lambda dy: dy.reshape(x.shape)
 
 
 def _strips(maps: Array) -> Array:
@@ -107,8 +109,9 @@ def _strips(maps: Array) -> Array:
 def _channel_mean(strips: Array, times: Array | None = None) -> Array:
     """(channel, 1) means of the strips, or of their product with others. A dot product is numpy's fastest sum."""
     height, _, length = strips.shape
-    sums: Array = np.vecdot(strips, np.ones(length, strips.dtype) if times is None else times).sum(axis=0)
-    return sums[:, None] / (height * length)
+    sums = np.vecdot(strips, np.ones(length, strips.dtype) if times is None else times).sum(axis=0)
+    means: Array = sums[:, None] / (height * length)
+    return means
 
 
 def _wrapped_windows(maps: Array, purpose: str) -> Array:

@@ -3,17 +3,19 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
 from tui_vision.core.arrays import Array
 from tui_vision.core.workers import in_parallel, single_threaded_blas
 from tui_vision.data.dataset import Dataset
-from tui_vision.models.model import Weights
-from tui_vision.models.network.augmentation import augment
+from tui_vision.models.model import Training, Weights
+from tui_vision.models.network.augmentation import Variety, augment
 from tui_vision.models.network.graph import Layer, forward
 from tui_vision.models.network.layers import cross_entropy
 from tui_vision.models.network.optimiser import Optimiser
+from tui_vision.models.network.rows import in_blocks
 
 
 @dataclass(frozen=True)
@@ -33,14 +35,15 @@ class Schedule:
     steps: int
     batch: int  # images a shard
     shards: int = 1  # Threads share these out. Their number never depends on the machine, so nor does the result.
-    rate: float = 0.01
-    decay: float = 0.0
+    rate: float = 0.02  # Adam's
+    forgetting: float = 12.0  # weight decay, summed over the steps
     smoothing: float = 0.0
-    augment: bool = False
+    variety: Variety | None = None  # of altered copies
+    warm_up: float = 0.05  # as a share of the steps
 
     def pace(self, step: int) -> float:
-        """A short warm-up, and then a straight line down to nothing."""
-        return min((step + 1) / (0.05 * self.steps), (self.steps - step) / (0.95 * self.steps), 1)
+        """The share of the full rate: a straight line up, and then another down to nothing."""
+        return min((step + 1) / self.warm_up, (self.steps - step) / (1 - self.warm_up), self.steps) / self.steps
 
 
 class Trainer:
@@ -50,18 +53,23 @@ class Trainer:
         self.network, self.schedule, self.dataset, self.rows, self.weights = network, schedule, dataset, rows, weights
         self.accuracy(rows[:1])  # The first pass creates the weights.
 
+    def run(self) -> Training:
+        for step, _ in enumerate(self.steps(), 1):
+            yield step / self.schedule.steps
+        return self.weights
+
     def steps(self) -> Iterator[float]:
         """Take each step of the schedule, and yield its loss."""
         schedule = self.schedule
-        optimiser = Optimiser(self.weights, schedule.rate, schedule.decay)
-        random = np.random.default_rng(SEED)
+        optimiser = Optimiser(self.weights, schedule.rate, decay=min(schedule.forgetting / schedule.steps, 0.01))
+        random = np.random.default_rng(0)
         needed = schedule.steps * schedule.shards * schedule.batch
         epochs = [random.permutation(self.rows) for _ in range(math.ceil(needed / len(self.rows)))]
         for step, shards in enumerate(np.concatenate(epochs)[:needed].reshape(schedule.steps, schedule.shards, -1)):
             with single_threaded_blas():
                 jobs = list(zip(shards, random.spawn(len(shards)), strict=True))
                 losses, gradients = zip(*in_parallel(self._gradients, jobs), strict=True)
-                mean = {key: sum(shard[key] for shard in gradients) / len(shards) for key in gradients[0]}
+                mean = {key: reduce(np.add, (shard[key] for shard in gradients)) / len(shards) for key in gradients[0]}
                 optimiser.step(mean, schedule.pace(step))
             yield sum(losses) / len(shards)
 
@@ -70,26 +78,15 @@ class Trainer:
             answers = self.network.scores(self.weights, self.dataset.images[block]).argmax(axis=0)
             return int((answers == self.dataset.labels[block]).sum())
 
-        size = self.network.images_at_once
         with single_threaded_blas():
-            return sum(right(rows[first : first + size]) for first in range(0, len(rows), size)) / len(rows)
+            return sum(map(right, in_blocks(rows, self.network.images_at_once))) / len(rows)
 
     def _gradients(self, job: tuple[Array, np.random.Generator]) -> tuple[float, Weights]:
         rows, random = job
         images = self.dataset.images[rows]
-        if self.schedule.augment:
-            images = augment(images.astype(np.float32), random, self.dataset.scale, self.dataset.background)
+        if variety := self.schedule.variety:
+            images = augment(images.astype(np.float32), variety, random, self.dataset.scale, self.dataset.background)
         inputs = self.network.inputs(self.weights, images)
         scores, backpropagate = forward(self.network.layers, self.weights, inputs, learning=True)
         loss, gradient = cross_entropy(scores, self.dataset.labels[rows], self.schedule.smoothing)
         return loss, backpropagate(gradient)
-
-
-SEED = 0
-
-
-def set_aside(rows: Array, most: int) -> tuple[Array, Array]:
-    """Split rows into those to learn from, and a seeded tenth, of at most `most`, to validate on."""
-    shuffled = np.random.default_rng(0).permutation(rows)
-    count = min(math.ceil(len(rows) / 10), most)
-    return shuffled[count:], shuffled[:count]

@@ -2,12 +2,24 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Protocol
 
-from tui_vision.core import Array, Dials
+from tui_vision.core import Array, Dials, edge_histogram, pooled_features, quadrant_edges
 from tui_vision.data.dataset import Dataset
 from tui_vision.models.model import Training, Weights
-from tui_vision.models.recipes import convolutional, flat
+from tui_vision.models.recipes.classical import Classical
+from tui_vision.models.recipes.convolutional import Convnet, Robust
+from tui_vision.models.recipes.flat import (
+    Augmented,
+    Describe,
+    Guess,
+    Lesson,
+    Logistic,
+    Maxout,
+    pixels,
+    pixels_and_edges,
+)
 
 
 class Method(Protocol):
@@ -30,16 +42,25 @@ class Recipe:
     uses_dials: bool = False
 
 
+def _pooled(dials: Dials) -> Describe:
+    return partial(pooled_features, dials=dials)
+
+
 RECIPES = {
-    "guess": Recipe("always the commonest class", flat.guess),
-    "pixels": Recipe("logistic regression on raw pixels", flat.pixels),
-    "edges": Recipe("logistic regression on 8 quadrant edges", flat.edges),
-    "both": Recipe("logistic regression on pixels and edges", flat.both),
-    "histogram": Recipe("logistic regression on the edge histogram", flat.histogram),
-    "pooled": Recipe("logistic regression on pooled edges", flat.pooled, uses_dials=True),
-    "pixels-maxout": Recipe("ten maxout units on raw pixels", flat.pixels_maxout),
-    "pooled-maxout": Recipe("ten maxout units on pooled edges", flat.pooled_maxout, uses_dials=True),
-    "augmented": Recipe("pixels, a hidden layer and altered copies", flat.augmented),
-    "convnet": Recipe("learned kernels, blind to wrapped shifts", convolutional.convnet),
-    "robust": Recipe("the convnet, trained on altered copies", convolutional.robust),
+    "guess": Recipe("always the commonest class", lambda data, _: Guess(data)),
+    "pixels": Recipe("logistic regression on raw pixels", lambda data, _: Lesson(data, pixels)),
+    "edges": Recipe("logistic regression on 8 quadrant edges", lambda data, _: Lesson(data, quadrant_edges)),
+    "both": Recipe("logistic regression on pixels and edges", lambda data, _: Lesson(data, pixels_and_edges)),
+    "histogram": Recipe("logistic regression on the edge histogram", lambda data, _: Logistic(data, edge_histogram)),
+    "pooled": Recipe(
+        "logistic regression on pooled edges", lambda data, dials: Logistic(data, _pooled(dials)), uses_dials=True
+    ),
+    "pixels-maxout": Recipe("ten maxout units on raw pixels", lambda data, _: Maxout(data, pixels)),
+    "pooled-maxout": Recipe(
+        "ten maxout units on pooled edges", lambda data, dials: Maxout(data, _pooled(dials)), uses_dials=True
+    ),
+    "classical": Recipe("the best that fixed kernels can do", lambda data, _: Classical(data)),
+    "augmented": Recipe("pixels, a hidden layer and altered copies", lambda data, _: Augmented(data)),
+    "convnet": Recipe("learned kernels, blind to wrapped shifts", lambda data, _: Convnet(data)),
+    "robust": Recipe("learned kernels and altered copies", lambda data, _: Robust(data)),
 }

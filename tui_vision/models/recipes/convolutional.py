@@ -1,73 +1,90 @@
-"""`convnet` and `robust`: one network of learned kernels, trained without and with altered copies."""
+"""Networks of learned kernels: `convnet`, which cannot see a wrapped shift, and `robust`, which learns not to mind."""
 
 import math
-from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
 
-from tui_vision.core import Array, Dials
+from tui_vision.core import Array
 from tui_vision.data.dataset import Dataset
 from tui_vision.models.model import Training, Weights
+from tui_vision.models.network.augmentation import Variety
 from tui_vision.models.network.centring import centre
 from tui_vision.models.network.graph import Layer
 from tui_vision.models.network.layers import dense, relu
-from tui_vision.models.network.spatial import SIDE, convolution, global_mean, max_pool, normalise
+from tui_vision.models.network.rows import shuffled
+from tui_vision.models.network.spatial import SIDE, convolution, flatten, global_max, max_pool, normalise
 from tui_vision.models.network.trainer import Network, Schedule, Trainer
 from tui_vision.models.recipes.sizing import shrink, shrunk_training_set, within, working_shape
 
-
-def convnet(dataset: Dataset, dials: Dials) -> "Convolutional":
-    return Convolutional(dataset, epochs=20, most_images=180_000, augment=False)
+BATCH = 64
 
 
-def robust(dataset: Dataset, dials: Dials) -> "Convolutional":
-    return Convolutional(dataset, epochs=80, most_images=480_000, augment=True)
+class Convnet:
+    """Three wrapped convolutions and a global maximum, trained on the images as they are."""
 
+    epochs, most_images = 25, 300_000
+    variety: Variety | None = None
+    unpooled_area = 100  # Images up to this many pixels are never pooled.
 
-@dataclass(frozen=True)
-class Convolutional:
-    dataset: Dataset
-    epochs: int
-    most_images: int
-    augment: bool
+    def __init__(self, dataset: Dataset) -> None:
+        self.dataset, self.shape = dataset, working_shape(dataset.shape)
+        self.images_at_once = within(1, 50_000 / math.prod(dataset.shape), 128)
+        readout = partial(dense, units=len(dataset.classes), role="readout")
+        self.network = Network([*self._trunk(), *self._head(), readout], self._inputs, self.images_at_once)
 
-    @property
-    def images_at_once(self) -> int:
-        return within(1, 50_000 / math.prod(self.dataset.shape), 128)
-
-    @cached_property
-    def network(self) -> Network:
-        layers: list[Layer] = []
-        for channels, pooled in self._stages():
-            layers += [partial(convolution, channels=channels), *[max_pool] * pooled, normalise, relu]
-        layers += [global_mean, partial(dense, units=len(self.dataset.classes), role="readout")]
-        return Network(layers, self._inputs, self.images_at_once)
-
-    @property
     def schedule(self) -> Schedule:
-        shards = 2 if math.prod(self.dataset.shape) > 200 else 1
-        images = min(self.epochs * len(self.dataset.train), self.most_images)
-        return Schedule(max(200, images // (64 * shards)), 64, shards, 0.02, 0.002, 0.1, self.augment)
+        images = within(300 * BATCH, self.epochs * len(self.dataset.train), self.most_images)
+        # A small job keeps to one thread, since a whole class may be sharing the machine.
+        shards = 2 if images * math.prod(self.shape) > 2e7 else 1
+        return Schedule(images // (BATCH * shards), BATCH, shards, smoothing=0.2, variety=self.variety)
 
     def train(self) -> Training:
-        dataset, schedule = shrunk_training_set(self.dataset), self.schedule
-        trainer = Trainer(self.network, schedule, dataset, dataset.train, {})
-        for step, _ in enumerate(trainer.steps()):
-            yield step / schedule.steps
-        return trainer.weights | {"kernels": first_kernels(trainer.weights)}
+        dataset = shrunk_training_set(self.dataset)
+        weights = yield from Trainer(self.network, self.schedule(), dataset, dataset.train, self._settings()).run()
+        return weights | {"kernels": first_kernels(weights)}
 
     def scores(self, weights: Weights, images: Array) -> Array:
         return self.network.scores(weights, images)
 
-    def _stages(self) -> list[tuple[int, bool]]:
-        if min(working_shape(self.dataset.shape)) >= 16:
-            return [(16, True), (32, True), (64, False), (64, False)]
-        return [(16, False), (32, True), (64, False), (64, False)]
+    def _trunk(self) -> list[Layer]:
+        def stage(channels: int, pooled: bool = False) -> list[Layer]:
+            return [partial(convolution, channels=channels), *[max_pool] * pooled, normalise, relu]
+
+        area, side = math.prod(self.shape), min(self.shape)
+        if area <= self.unpooled_area or side < 4:
+            return [*stage(16), *stage(24), *stage(32)]
+        return [*stage(16, pooled=area > 300 and side >= 8), *stage(32, pooled=True), *stage(64)]
+
+    def _head(self) -> list[Layer]:
+        return [global_max]
+
+    def _settings(self) -> Weights:
+        return {}
 
     def _inputs(self, weights: Weights, images: Array) -> Array:
-        ink = (images.astype(np.float32) - self.dataset.background) / self.dataset.scale
-        return shrink(centre(ink), working_shape(self.dataset.shape)).transpose(1, 2, 0)[:, None]
+        ink = self._ink(images)
+        return shrink(ink if "uncentred" in weights else centre(ink), self.shape).transpose(1, 2, 0)[:, None]
+
+    def _ink(self, images: Array) -> Array:
+        return (images.astype(np.float32) - self.dataset.background) / self.dataset.scale
+
+
+class Robust(Convnet):
+    """The same convolutions under a hidden layer that knows where things are, trained on altered copies."""
+
+    epochs, most_images = 90, 700_000
+    variety = Variety()
+    unpooled_area = 36
+
+    def _head(self) -> list[Layer]:
+        return [flatten, partial(dense, units=within(96, 2 * len(self.dataset.classes), 256)), relu]
+
+    def _settings(self) -> Weights:
+        """Centring helps where figures stand clear of the border. One that fills the frame has no steady centre."""
+        mass = np.abs(self._ink(self.dataset.images[shuffled(self.dataset.train)[:256]])).mean(axis=0)
+        rim = np.concatenate([mass[0], mass[-1], mass[:, 0], mass[:, -1]])
+        return {} if rim.mean() < 0.15 * mass.mean() else {"uncentred": np.array(True)}
 
 
 def first_kernels(weights: Weights) -> Array:

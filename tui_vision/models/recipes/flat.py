@@ -8,97 +8,68 @@ from functools import partial
 
 import numpy as np
 
-from tui_vision.core import Array, Dials, edge_histogram, pooled_features, quadrant_edges
+from tui_vision.core import Array, quadrant_edges
 from tui_vision.data.dataset import Dataset
+from tui_vision.errors import InputError
 from tui_vision.models.model import Training, Weights
+from tui_vision.models.network.augmentation import Variety
 from tui_vision.models.network.graph import Layer
 from tui_vision.models.network.layers import dense, maxout, relu
-from tui_vision.models.network.trainer import Network, Schedule, Trainer, set_aside
-from tui_vision.models.recipes.sizing import sample, shrink, shrunk_training_set, within, working_shape
+from tui_vision.models.network.rows import set_aside, shuffled
+from tui_vision.models.network.trainer import Network, Schedule, Trainer
+from tui_vision.models.recipes.sizing import shrink, shrunk_training_set, within, working_shape
 
+# (n, h, w) images -> (n, features)
 Describe = Callable[[Array], Array]
+
+MAX_FEATURES = 2**20
 CURVE_POINTS = 40
 
 
-def guess(dataset: Dataset, dials: Dials) -> "Flat":
-    return Guess(dataset, lambda images: np.empty((len(images), 0), np.float32))
-
-
-def pixels(dataset: Dataset, dials: Dials) -> "Flat":
-    return Lesson(dataset, _pixels)
-
-
-def edges(dataset: Dataset, dials: Dials) -> "Flat":
-    return Lesson(dataset, quadrant_edges)
-
-
-def both(dataset: Dataset, dials: Dials) -> "Flat":
-    return Lesson(dataset, lambda images: np.hstack([_pixels(images), quadrant_edges(images)]))
-
-
-def histogram(dataset: Dataset, dials: Dials) -> "Flat":
-    return Flat(dataset, edge_histogram)
-
-
-def pooled(dataset: Dataset, dials: Dials) -> "Flat":
-    return Flat(dataset, partial(pooled_features, dials=dials))
-
-
-def pixels_maxout(dataset: Dataset, dials: Dials) -> "Flat":
-    return Maxout(dataset, _pixels)
-
-
-def pooled_maxout(dataset: Dataset, dials: Dials) -> "Flat":
-    return Maxout(dataset, partial(pooled_features, dials=dials))
-
-
-def augmented(dataset: Dataset, dials: Dials) -> "Flat":
-    return Augmented(dataset, lambda images: _pixels(shrink(images, working_shape(dataset.shape))))
-
-
-def _pixels(images: Array) -> Array:
+def pixels(images: Array) -> Array:
     return images.reshape(len(images), -1)
 
 
-class Flat:
-    """Logistic regression by gradient descent, on features that are worked out batch by batch and never all kept."""
+def pixels_and_edges(images: Array) -> Array:
+    return np.hstack([pixels(images), quadrant_edges(images)])
+
+
+class Logistic:
+    """Logistic regression by gradient descent. Features are worked out batch by batch, and never all kept."""
 
     hidden: tuple[Layer, ...] = ()
-    precision: type = np.float32
 
     def __init__(self, dataset: Dataset, describe: Describe) -> None:
         self.dataset, self.describe = dataset, describe
         self.features = describe(np.zeros((1, *dataset.shape), np.float32)).size
-        self.values = max(self.features, math.prod(dataset.shape))
-        self.images_at_once = within(1, 400_000 / self.values, 512)
+        if self.features > MAX_FEATURES:
+            raise InputError(
+                f"{self.features:,} features an image are more than the limit of {MAX_FEATURES:,}; "
+                "use smaller images, fewer kernels or a longer stride"
+            )
+        self.cost = max(self.features, math.prod(dataset.shape))  # of one image, in values touched
+        self.images_at_once = within(1, 400_000 / self.cost, 1024)
         readout = partial(dense, units=len(dataset.classes), role="readout")
         self.network = Network([*self.hidden, readout], self._inputs, self.images_at_once)
+
+    def schedule(self) -> Schedule:
+        batch = within(16, 4e6 / self.cost, 128)
+        images = min(60 * len(self.dataset.train), 5e8 / self.cost)
+        return Schedule(within(400, images / batch, 5000), batch, rate=0.2 / math.sqrt(self.features), forgetting=1)
+
+    def train(self) -> Training:
+        return self._trainer(self.dataset, self.dataset.train).run()
 
     def scores(self, weights: Weights, images: Array) -> Array:
         return self.network.scores(weights, images)
 
-    def schedule(self) -> Schedule:
-        images = min(60 * len(self.dataset.train), 7e8 / self.values)
-        return Schedule(
-            within(300, images / 128, 5000),
-            min(128, self.images_at_once * 4),
-            rate=0.3 / self.features**0.5 / 2,
-            decay=1e-3,
-        )
-
-    def train(self) -> Training:
-        trainer = self._trainer(self.dataset, self.dataset.train)
-        for step, _ in enumerate(trainer.steps()):
-            yield step / trainer.schedule.steps
-        return trainer.weights
-
     def _trainer(self, dataset: Dataset, rows: Array) -> Trainer:
-        features = self.describe(dataset.images[sample(rows, 4 * self.images_at_once)].astype(np.float32))
+        sample = shuffled(rows)[: max(16, 4 * self.images_at_once)]
+        features = self.describe(dataset.images[sample].astype(np.float32))
         variance = features.var(axis=0)
-        spread = np.sqrt(variance + variance.mean() + 1e-12)
-        return Trainer(
-            self.network, self.schedule(), dataset, rows, {"standard": np.stack([features.mean(axis=0), spread])}
-        )
+        # Adding the mean variance keeps a feature that hardly ever changes from being magnified.
+        standard = np.stack([features.mean(axis=0), np.sqrt(variance + variance.mean() + 1e-12)])
+        return Trainer(self.network, self.schedule(), dataset, rows, {"standard": standard})
 
     def _inputs(self, weights: Weights, images: Array) -> Array:
         mean, spread = weights["standard"]
@@ -106,66 +77,78 @@ class Flat:
         features /= spread
         return features.T
 
-    def _as_weights(self, matrix: Array, bias: Array) -> Weights:
-        unscaled = np.stack([np.zeros(self.features), np.ones(self.features)])
-        return {"standard": unscaled, "0.readout": matrix, "0.bias": bias[:, None]}
+    def _unscaled(self, matrix: Array, bias: Array) -> Weights:
+        """Weights that apply a matrix and bias to the float64 features as they are."""
+        standard = np.stack([np.zeros(self.features), np.ones(self.features)])
+        return {"standard": standard, "0.readout": matrix, "0.bias": bias[:, None]}
 
 
-class Guess(Flat):
+class Guess(Logistic):
+    """With no features, all that is left is how common each class is."""
+
+    def __init__(self, dataset: Dataset) -> None:
+        super().__init__(dataset, lambda images: pixels(images)[:, :0])
+
     def train(self) -> Training:
         yield 0.0
         counts = np.bincount(self.dataset.labels[self.dataset.train], minlength=len(self.dataset.classes))
-        return self._as_weights(np.empty((len(counts), 0)), np.log(counts + 1e-30))
+        return self._unscaled(np.empty((len(counts), 0)), np.log(counts + 1e-30))
 
 
-class Lesson(Flat):
-    """scikit-learn's logistic regression on the values as they are, where the job is small enough for its solver."""
+class Lesson(Logistic):
+    """scikit-learn's logistic regression, exactly as the lessons fit it, where the job is small enough for that."""
 
     def train(self) -> Training:
         rows, classes = self.dataset.train, len(self.dataset.classes)
-        if len(rows) * max(self.values, 64) * classes > 2e6:
+        if len(rows) * self.cost * classes > 2e6:
             return (yield from super().train())
         from sklearn.linear_model import LogisticRegression
         from threadpoolctl import threadpool_limits
 
-        yield 0.5
-        features = self.describe(self.dataset.images[rows].astype(np.float64))
+        yield 0.5  # The import takes as long as the fit.
+        # On unscaled values the solver may stop at its limit, a little short of the optimum, and that is good enough.
         with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
+            features = self.describe(self.dataset.images[rows].astype(np.float64))
             fitted = LogisticRegression(max_iter=5000).fit(features, self.dataset.labels[rows])
         matrix, bias = np.zeros((classes, self.features)), np.full(classes, -np.inf)
         bias[fitted.classes_] = 0
         scored = fitted.classes_[-len(fitted.coef_) :]  # Of two classes, it scores only the second.
         matrix[scored], bias[scored] = fitted.coef_, fitted.intercept_
-        return self._as_weights(matrix, bias)
+        return self._unscaled(matrix, bias)
 
 
-class Maxout(Flat):
-    hidden = (partial(dense, units=10 * 5), partial(maxout, pieces=5))
+class Maxout(Logistic):
+    """The lesson's network: ten hidden units, each the largest of several weighted sums. It keeps its curves."""
+
+    hidden = (partial(dense, units=10 * 6), partial(maxout, pieces=6))
 
     def schedule(self) -> Schedule:
-        return replace(super().schedule(), rate=0.01, decay=2e-3)
+        return replace(super().schedule(), rate=0.01, forgetting=12)
 
     def train(self) -> Training:
-        rows, validation = set_aside(self.dataset.train, 4 * self.images_at_once)
-        trainer, curves = self._trainer(self.dataset, rows), []
-        steps = trainer.schedule.steps
-        for step, _ in enumerate(trainer.steps(), 1):
-            if step * CURVE_POINTS // steps > len(curves):
-                curves.append([trainer.accuracy(rows[: 4 * self.images_at_once]), trainer.accuracy(validation)])
-            yield step / steps
-        return trainer.weights | {"curves": np.array(curves).T}
+        checked = max(64, 4 * self.images_at_once)
+        rows, validation = set_aside(self.dataset.train, checked)
+        trainer = self._trainer(self.dataset, rows)
+        points: list[tuple[float, float]] = []
+        for done in trainer.run():
+            if done * CURVE_POINTS >= len(points) + 1:
+                points.append((trainer.accuracy(rows[:checked]), trainer.accuracy(validation)))
+            yield done
+        return trainer.weights | {"curves": np.array(points).T}
 
 
-class Augmented(Flat):
+class Augmented(Logistic):
+    """Pixels, with a hidden layer, since a linear model is too small to absorb altered copies."""
+
     hidden = (partial(dense, units=512), relu)
 
+    def __init__(self, dataset: Dataset) -> None:
+        super().__init__(dataset, lambda images: pixels(shrink(images, working_shape(dataset.shape))))
+
     def schedule(self) -> Schedule:
-        images = min(250 * len(self.dataset.train), 1_000_000)
-        return Schedule(max(300, images // 256), 256, rate=0.01, decay=1e-3, smoothing=0.05, augment=True)
+        steps = within(300, 300 * len(self.dataset.train) / 512, 1500)
+        return Schedule(steps, batch=512, forgetting=4, smoothing=0.1, variety=Variety())
 
     def train(self) -> Training:
         dataset = shrunk_training_set(self.dataset)
-        trainer = self._trainer(dataset, dataset.train)
-        for step, _ in enumerate(trainer.steps()):
-            yield step / trainer.schedule.steps
-        return trainer.weights
+        return self._trainer(dataset, dataset.train).run()

@@ -8,6 +8,7 @@ import numpy as np
 from tui_vision.core.arrays import Array
 from tui_vision.core.geometry import resize
 from tui_vision.data.dataset import Dataset
+from tui_vision.models.network.rows import in_blocks
 
 WORKING_SIDE = 32
 
@@ -30,15 +31,6 @@ def shrunk_training_set(dataset: Dataset) -> Dataset:
     images = np.concatenate([shrink(dataset.images[rows], shape) for rows in in_blocks(dataset.train, 64)])
     rows = np.arange(len(images))
     return replace(dataset, images=images, labels=dataset.labels[dataset.train], train=rows, held_out=rows[:0])
-
-
-def in_blocks(rows: Array, size: int) -> list[Array]:
-    return [rows[first : first + size] for first in range(0, len(rows), size)]
-
-
-def sample(rows: Array, most: int) -> Array:
-    """A seeded choice of rows, since a file may be sorted by class."""
-    return np.random.default_rng(0).permutation(rows)[:most]
 
 
 def within(low: int, value: float, high: int) -> int:

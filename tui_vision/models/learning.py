@@ -1,0 +1,57 @@
+"""A convnet that learns in small steps, to be watched."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+from statistics import fmean
+
+from tui_vision.core import Array
+from tui_vision.data.dataset import Dataset
+from tui_vision.models.builtin import check_learnable
+from tui_vision.models.network.augmentation import Variety
+from tui_vision.models.network.rows import set_aside
+from tui_vision.models.network.trainer import Trainer
+from tui_vision.models.recipes.convolutional import Convnet, first_kernels
+from tui_vision.models.recipes.sizing import shrunk_training_set, within
+
+CHECKED = 160  # images behind each point of a curve
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    step: int
+    steps: int
+    images_seen: int
+    kernels: Array  # (k, height, width), of the first layer
+    train_accuracy: tuple[float, ...]  # on unaltered images, at step 0 and every step since
+    validation_accuracy: tuple[float, ...]
+    loss: float  # over the images of this step
+
+
+class Learner:
+    """`convnet` from random weights, with or without altered copies. It validates on some of the training images."""
+
+    def __init__(self, dataset: Dataset, augment: bool) -> None:
+        check_learnable(dataset)
+        self.dataset, self.variety = dataset, Variety() if augment else None
+
+    def steps(self) -> Iterator[Snapshot]:
+        """The untrained network, and then the network after each step. Every call starts afresh."""
+        dataset, recipe = shrunk_training_set(self.dataset), Convnet(self.dataset)
+        rows, validation = set_aside(dataset.train, CHECKED)
+        steps, updates_a_step = within(120, len(rows) / 100, 300), within(2, 256 / math.prod(dataset.shape), 4)
+        schedule = replace(recipe.schedule(), steps=steps * updates_a_step, shards=1, smoothing=0, variety=self.variety)
+        # A long warm-up spreads the first leap in accuracy over enough steps to see.
+        trainer = Trainer(recipe.network, replace(schedule, warm_up=0.5), dataset, rows, {})
+
+        losses, loss = trainer.steps(), math.log(len(dataset.classes))  # At first, every class is equally likely.
+        on_train: tuple[float, ...] = ()
+        on_validation: tuple[float, ...] = ()
+        for step in range(steps + 1):
+            if step:
+                loss = fmean(islice(losses, updates_a_step))
+            on_train += (trainer.accuracy(rows[:CHECKED]),)
+            on_validation += (trainer.accuracy(validation),)
+            seen = step * updates_a_step * schedule.batch
+            yield Snapshot(step, steps, seen, first_kernels(trainer.weights), on_train, on_validation, loss)
