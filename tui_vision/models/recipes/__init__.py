@@ -2,23 +2,22 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from typing import Protocol
 
-from tui_vision.core import Array, Dials, edge_histogram, pooled_features, quadrant_edges
+from tui_vision.core import Array, Dials, edge_histogram, quadrant_edges
 from tui_vision.data.dataset import Dataset
 from tui_vision.models.model import Training, Weights
 from tui_vision.models.recipes.classical import Classical
 from tui_vision.models.recipes.convolutional import Convnet, Robust
 from tui_vision.models.recipes.flat import (
     Augmented,
-    Describe,
     Guess,
     Lesson,
     Logistic,
     Maxout,
     pixels,
     pixels_and_edges,
+    pooled_edges,
 )
 
 
@@ -42,10 +41,6 @@ class Recipe:
     uses_dials: bool = False
 
 
-def _pooled(dials: Dials) -> Describe:
-    return partial(pooled_features, dials=dials)
-
-
 RECIPES = {
     "guess": Recipe("always the commonest class", lambda data, _: Guess(data)),
     "pixels": Recipe("logistic regression on raw pixels", lambda data, _: Lesson(data, pixels)),
@@ -53,11 +48,11 @@ RECIPES = {
     "both": Recipe("logistic regression on pixels and edges", lambda data, _: Lesson(data, pixels_and_edges)),
     "histogram": Recipe("logistic regression on the edge histogram", lambda data, _: Logistic(data, edge_histogram)),
     "pooled": Recipe(
-        "logistic regression on pooled edges", lambda data, dials: Logistic(data, _pooled(dials)), uses_dials=True
+        "logistic regression on pooled edges", lambda data, dials: Logistic(data, pooled_edges(dials)), uses_dials=True
     ),
     "pixels-maxout": Recipe("ten maxout units on raw pixels", lambda data, _: Maxout(data, pixels)),
     "pooled-maxout": Recipe(
-        "ten maxout units on pooled edges", lambda data, dials: Maxout(data, _pooled(dials)), uses_dials=True
+        "ten maxout units on pooled edges", lambda data, dials: Maxout(data, pooled_edges(dials)), uses_dials=True
     ),
     "classical": Recipe("the best that fixed kernels can do", lambda data, _: Classical(data)),
     "augmented": Recipe("pixels, a hidden layer and altered copies", lambda data, _: Augmented(data)),

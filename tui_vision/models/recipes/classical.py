@@ -14,6 +14,7 @@ from tui_vision.core.workers import in_parallel, single_threaded_blas
 from tui_vision.data.dataset import Dataset
 from tui_vision.models.model import Training, Weights
 from tui_vision.models.network.rows import in_blocks, shuffled
+from tui_vision.models.recipes.flat import Describe, unit_length
 from tui_vision.models.recipes.sizing import shrink, within, working_shape
 
 DIRECTIONS = 12
@@ -41,16 +42,16 @@ class Classical:
 
     def train(self) -> Training:
         rows = shuffled(self.dataset.train)[:MOST_IMAGES]
-        weights = _principal_axes(np.concatenate(in_parallel(self._describe, self._blocks(rows[:10_000]))))
+        weights = _principal_axes(np.concatenate(self._map(self._describe, rows[:5000])))
         places = []
         for group in in_blocks(rows, 5000):
-            places += in_parallel(partial(self._place, weights), self._blocks(group))
+            places += self._map(partial(self._place, weights), group)
             yield 0.1 * len(places) * self.images_at_once / (len(rows) + 5000)
         wanted = np.eye(len(self.dataset.classes), dtype=bool)[self.dataset.labels[rows]]
         return weights | (yield from _remember_hardest(np.concatenate(places), wanted))
 
-    def _blocks(self, rows: Array) -> list[Array]:
-        return in_blocks(self.dataset.images[rows], self.images_at_once)
+    def _map(self, work: Describe, rows: Array) -> list[Array]:
+        return in_parallel(lambda block: work(self.dataset.images[block]), in_blocks(rows, self.images_at_once))
 
     def _describe(self, images: Array) -> Array:
         """(n, h, w) -> (n, features) of unit length: how much edge runs each way, around each point of a grid."""
@@ -60,9 +61,7 @@ class Classical:
         edges = relu(edges - 0.7 * edges.max(axis=1, keepdims=True))
         count, _, height, width = edges.shape
         across = (edges.reshape(-1, width) @ _bells(width).T).reshape(count * DIRECTIONS, height, -1)
-        features = np.sqrt(_bells(height) @ across).reshape(count, -1)
-        described: Array = features / (np.linalg.norm(features, axis=1, keepdims=True) + 1e-12)
-        return described
+        return unit_length(np.sqrt(_bells(height) @ across).reshape(count, -1))
 
     def _place(self, weights: Weights, images: Array) -> Array:
         places: Array = (self._describe(images) - weights["mean"]) @ weights["axes"]

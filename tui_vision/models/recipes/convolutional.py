@@ -15,7 +15,7 @@ from tui_vision.models.network.layers import dense, relu
 from tui_vision.models.network.rows import shuffled
 from tui_vision.models.network.spatial import SIDE, convolution, flatten, global_max, max_pool, normalise
 from tui_vision.models.network.trainer import Network, Schedule, Trainer
-from tui_vision.models.recipes.sizing import shrink, shrunk_training_set, within, working_shape
+from tui_vision.models.recipes.sizing import shards_for, shrink, shrunk_training_set, within, working_shape
 
 BATCH = 64
 
@@ -23,7 +23,7 @@ BATCH = 64
 class Convnet:
     """Three wrapped convolutions and a global maximum, trained on the images as they are."""
 
-    epochs, most_images = 25, 300_000
+    epochs, most_images, smoothing = 25, 300_000, 0.1
     variety: Variety | None = None
     unpooled_area = 100  # Images up to this many pixels are never pooled.
 
@@ -35,13 +35,12 @@ class Convnet:
 
     def schedule(self) -> Schedule:
         images = within(300 * BATCH, self.epochs * len(self.dataset.train), self.most_images)
-        # A small job keeps to one thread, since a whole class may be sharing the machine.
-        shards = 2 if images * math.prod(self.shape) > 2e7 else 1
-        return Schedule(images // (BATCH * shards), BATCH, shards, smoothing=0.2, variety=self.variety)
+        shards = shards_for(images * math.prod(self.shape))
+        return Schedule(images // (BATCH * shards), BATCH, shards, smoothing=self.smoothing, variety=self.variety)
 
     def train(self) -> Training:
         dataset = shrunk_training_set(self.dataset)
-        weights = yield from Trainer(self.network, self.schedule(), dataset, dataset.train, self._settings()).run()
+        weights = yield from Trainer(self.network, self.schedule(), dataset, dataset.train, self.settings()).run()
         return weights | {"kernels": first_kernels(weights)}
 
     def scores(self, weights: Weights, images: Array) -> Array:
@@ -59,7 +58,7 @@ class Convnet:
     def _head(self) -> list[Layer]:
         return [global_max]
 
-    def _settings(self) -> Weights:
+    def settings(self) -> Weights:
         return {}
 
     def _inputs(self, weights: Weights, images: Array) -> Array:
@@ -73,14 +72,14 @@ class Convnet:
 class Robust(Convnet):
     """The same convolutions under a hidden layer that knows where things are, trained on altered copies."""
 
-    epochs, most_images = 90, 700_000
+    epochs, most_images, smoothing = 85, 700_000, 0.2
     variety = Variety()
     unpooled_area = 36
 
     def _head(self) -> list[Layer]:
         return [flatten, partial(dense, units=within(96, 2 * len(self.dataset.classes), 256)), relu]
 
-    def _settings(self) -> Weights:
+    def settings(self) -> Weights:
         """Centring helps where figures stand clear of the border. One that fills the frame has no steady centre."""
         mass = np.abs(self._ink(self.dataset.images[shuffled(self.dataset.train)[:256]])).mean(axis=0)
         rim = np.concatenate([mass[0], mass[-1], mass[:, 0], mass[:, -1]])

@@ -8,7 +8,7 @@ from functools import partial
 
 import numpy as np
 
-from tui_vision.core import Array, quadrant_edges
+from tui_vision.core import Array, Dials, pooled_features, quadrant_edges
 from tui_vision.data.dataset import Dataset
 from tui_vision.errors import InputError
 from tui_vision.models.model import Training, Weights
@@ -17,7 +17,7 @@ from tui_vision.models.network.graph import Layer
 from tui_vision.models.network.layers import dense, maxout, relu
 from tui_vision.models.network.rows import set_aside, shuffled
 from tui_vision.models.network.trainer import Network, Schedule, Trainer
-from tui_vision.models.recipes.sizing import shrink, shrunk_training_set, within, working_shape
+from tui_vision.models.recipes.sizing import shards_for, shrink, shrunk_training_set, within, working_shape
 
 # (n, h, w) images -> (n, features)
 Describe = Callable[[Array], Array]
@@ -34,6 +34,16 @@ def pixels_and_edges(images: Array) -> Array:
     return np.hstack([pixels(images), quadrant_edges(images)])
 
 
+def pooled_edges(dials: Dials) -> Describe:
+    """Pooled features, scaled to unit length as the histogram is, so that the strength of the light drops out."""
+    return lambda images: unit_length(pooled_features(images, dials))
+
+
+def unit_length(rows: Array) -> Array:
+    rows /= np.sqrt(np.vecdot(rows, rows))[:, None] + 1e-12
+    return rows
+
+
 class Logistic:
     """Logistic regression by gradient descent. Features are worked out batch by batch, and never all kept."""
 
@@ -48,14 +58,15 @@ class Logistic:
                 "use smaller images, fewer kernels or a longer stride"
             )
         self.cost = max(self.features, math.prod(dataset.shape))  # of one image, in values touched
-        self.images_at_once = within(1, 400_000 / self.cost, 1024)
+        self.images_at_once = within(1, 400_000 / self.cost, 512)
         readout = partial(dense, units=len(dataset.classes), role="readout")
         self.network = Network([*self.hidden, readout], self._inputs, self.images_at_once)
 
     def schedule(self) -> Schedule:
         batch = within(16, 4e6 / self.cost, 128)
         images = min(60 * len(self.dataset.train), 5e8 / self.cost)
-        return Schedule(within(400, images / batch, 5000), batch, rate=0.2 / math.sqrt(self.features), forgetting=1)
+        rate = 0.2 / math.sqrt(self.features)
+        return Schedule(within(400, images / batch, 5000), batch, rate=rate, forgetting=1, smoothing=0.005)
 
     def train(self) -> Training:
         return self._trainer(self.dataset, self.dataset.train).run()
@@ -123,7 +134,7 @@ class Maxout(Logistic):
     hidden = (partial(dense, units=10 * 6), partial(maxout, pieces=6))
 
     def schedule(self) -> Schedule:
-        return replace(super().schedule(), rate=0.01, forgetting=12)
+        return replace(super().schedule(), rate=0.01, forgetting=12, smoothing=0)
 
     def train(self) -> Training:
         checked = max(64, 4 * self.images_at_once)
@@ -140,14 +151,18 @@ class Maxout(Logistic):
 class Augmented(Logistic):
     """Pixels, with a hidden layer, since a linear model is too small to absorb altered copies."""
 
-    hidden = (partial(dense, units=512), relu)
+    # Mostly shifts, each of which it must learn as a new picture.
+    variety = Variety(bent=0.25, moved=0.95, wrapped=0.7, moved_anywhere=0, restroked=0.1, noisy=0.1)
 
     def __init__(self, dataset: Dataset) -> None:
-        super().__init__(dataset, lambda images: pixels(shrink(images, working_shape(dataset.shape))))
+        shape = working_shape(dataset.shape)
+        self.hidden = (partial(dense, units=within(256, 2**16 / math.prod(shape), 1024)), relu)
+        super().__init__(dataset, lambda images: pixels(shrink(images, shape)))
 
     def schedule(self) -> Schedule:
-        steps = within(300, 300 * len(self.dataset.train) / 512, 1500)
-        return Schedule(steps, batch=512, forgetting=4, smoothing=0.1, variety=Variety())
+        images, batch = within(150_000, 380 * len(self.dataset.train), 1_500_000), 512
+        shards = shards_for(images * self.features / 5)
+        return Schedule(images // (batch * shards), batch, shards, forgetting=1, smoothing=0.2, variety=self.variety)
 
     def train(self) -> Training:
         dataset = shrunk_training_set(self.dataset)

@@ -33,5 +33,10 @@ def shrunk_training_set(dataset: Dataset) -> Dataset:
     return replace(dataset, images=images, labels=dataset.labels[dataset.train], train=rows, held_out=rows[:0])
 
 
+def shards_for(work: float) -> int:
+    """A small job keeps to one thread, since a whole class may be sharing the machine. Work is in pixels convolved."""
+    return 2 if work > 2e7 else 1
+
+
 def within(low: int, value: float, high: int) -> int:
     return min(max(round(value), low), high)

@@ -1,0 +1,79 @@
+"""Train each model afresh, and print how long it took and how it does on the held-out images.
+
+    python benchmarks/accuracy.py [--data mnist] [--model NAME]... [--shift 3 --rotate 30]
+
+With --shift or --rotate, it adds the worst case over those poses, with a blank border, on the first 1,000 images.
+"""
+
+import argparse
+import os
+import tempfile
+import time
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+
+from tui_vision.core import Alteration, alter
+from tui_vision.core.alterations import alter_each
+from tui_vision.data import load_dataset
+from tui_vision.models import RECIPES, trained
+
+COLUMNS = {
+    "unchanged": Alteration(),
+    "right 1": Alteration(right=1),
+    "blank": Alteration(right=1, border="blank"),
+    "down 2": Alteration(down=2),
+    "blank ": Alteration(down=2, border="blank"),
+    "dim 0.7": Alteration(brightness=0.7),
+    "+15°": Alteration(rotate=15),
+    "−15°": Alteration(rotate=-15),
+}
+
+
+def worst_case(model, dataset, shift, degrees):
+    rows = dataset.held_out[:1000]
+    steps, angles = range(-shift, shift + 1), range(-(degrees // 5) * 5, degrees + 1, 5)
+    poses = [Alteration(right, down, angle, border="blank") for angle, right, down in product(angles, steps, steps)]
+    posed = alter_each(dataset.images[rows], poses, dataset.scale, dataset.background)
+    return np.all([model.probabilities(images).argmax(1) == dataset.labels[rows] for images in posed], axis=0).mean()
+
+
+def report(title, name, dataset, shift=0, degrees=0):
+    start = time.perf_counter()
+    model = trained(name, dataset)
+    line = f"{title:24}{time.perf_counter() - start:7.1f} s"
+    images, labels = dataset.images[dataset.held_out], dataset.labels[dataset.held_out]
+    for alteration in COLUMNS.values():
+        answers = model.probabilities(alter(images, alteration, dataset.scale, dataset.background)).argmax(1)
+        line += f"{np.mean(answers == labels):10.2%}"
+    if shift or degrees:
+        line += f"   worst case {worst_case(model, dataset, shift, degrees):.2%}"
+    print(line, flush=True)
+
+
+def lessons_split(dataset):
+    """The first 80% of the training images to learn from, and the rest to score."""
+    learn, score = np.split(dataset.train, [len(dataset.train) * 4 // 5])
+    return replace(dataset, train=learn, held_out=np.sort(score))
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", default="digits")
+    parser.add_argument("--model", action="append", choices=RECIPES)
+    parser.add_argument("--shift", type=int, default=0)
+    parser.add_argument("--rotate", type=int, default=0)
+    options = parser.parse_args()
+    dataset = load_dataset(options.data)
+    print(f"{'model':24}{'training':>9}" + "".join(f"{column:>10}" for column in COLUMNS))
+    with tempfile.TemporaryDirectory() as empty_cache:
+        os.environ["XDG_CACHE_HOME"] = empty_cache
+        for name in options.model or RECIPES:
+            report(name, name, dataset, options.shift, options.rotate)
+            if name.endswith("maxout"):
+                report("  on the 80/20 split", name, lessons_split(dataset))
+
+
+if __name__ == "__main__":
+    main()
