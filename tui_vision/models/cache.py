@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
@@ -15,6 +16,7 @@ from tui_vision.files import cache_folder, write_whole
 from tui_vision.models.model import Weights
 
 MAX_BYTES = 256 * 2**20
+ABANDONED_AFTER_SECONDS = 3600
 # The code that decides what is learned. The rest of the core computes fixed definitions, as numpy does.
 _SOURCES = ("models/recipes/*.py", "models/network/*.py", "core/kernels.py")
 
@@ -39,11 +41,9 @@ class Entry:
         return weights
 
     def save(self, weights: Weights) -> None:
-        """Call this with the lock held."""
         contents: dict[str, Any] = {**weights, "seal": self._seal(weights)}
         with suppress(OSError):
-            for abandoned in self.path.parent.glob(f".{self.path.name}.*.part"):
-                abandoned.unlink()
+            self.path.parent.mkdir(parents=True, exist_ok=True)
             with write_whole(self.path) as file:
                 np.savez(file, **contents)
             self._make_room()
@@ -72,11 +72,13 @@ class Entry:
         return digest.hexdigest()
 
     def _make_room(self) -> None:
-        """Beyond MAX_BYTES, drop the files that have gone longest unused."""
+        """Beyond MAX_BYTES, drop what has gone longest unused. Sweep up the locks and drafts of killed trainers."""
         total = 0
         for path in sorted(self.path.parent.iterdir(), key=os.path.getmtime, reverse=True):
-            total += path.stat().st_size
-            if total > MAX_BYTES and path != self.path:
+            status = path.stat()
+            total += status.st_size
+            abandoned = path.suffix != ".npz" and status.st_mtime < time.time() - ABANDONED_AFTER_SECONDS
+            if abandoned or (total > MAX_BYTES and path != self.path):
                 path.unlink()
 
 

@@ -40,13 +40,13 @@ class PooledEdges(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
 
     def fit(self, X: ArrayLike, y: object = None) -> Self:
         """Nothing is learned but the images' shape, and whether the dials fit it."""
-        self.image_shape_ = self._images(X, fitting=True).shape[1:]
+        self.image_shape_ = self._stacked(self._checked(X, fitting=True), self.image_shape).shape[1:]
         self._n_features_out = math.prod(self._dials().maps_shape(self.image_shape_))
         return self
 
     def transform(self, X: ArrayLike) -> Array:
         check_is_fitted(self)
-        return pooled_features(self._images(X, fitting=False), self._dials())
+        return pooled_features(self._stacked(self._checked(X, fitting=False), self.image_shape_), self._dials())
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -57,21 +57,23 @@ class PooledEdges(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
     def _dials(self) -> Dials:
         return Dials(self.n_kernels, self.kernel_size, self.size, self.stride, self.how)
 
-    def _images(self, X: ArrayLike, fitting: bool) -> Array:
+    def _checked(self, X: ArrayLike, fitting: bool) -> Array:
+        """scikit-learn's usual checks, without a copy."""
         values: Array = check_array(X, allow_nd=True, ensure_all_finite=False, estimator=self)
         rows = values.reshape(len(values), -1)
         validate_data(self, X if values.ndim == 2 else rows, reset=fitting, skip_check_array=True)
-        # Finite squares have finite roots, and a dot product is several times faster than scikit-learn's scan.
+        # A finite sum of squares has only finite terms, and a dot product is several times faster than a scan.
         with np.errstate(all="ignore"):
             if rows.dtype.kind == "f" and not np.isfinite(np.vecdot(rows, rows)).all():
                 assert_all_finite(rows, input_name="X")
+        return values
 
-        shape = self.image_shape if fitting else self.image_shape_
-        if shape is None:
-            shape = values.shape[-2:] if values.ndim > 2 else (math.isqrt(rows.shape[1]),) * 2
+    def _stacked(self, values: Array, shape: tuple[int, ...] | None) -> Array:
+        if shape is None and values.ndim == 2:
+            shape = (math.isqrt(values.shape[1]),) * 2
+            if math.prod(shape) != values.shape[1]:
+                raise InputError(f"rows of {values.shape[1]} pixels are not square images; set image_shape=(h, w)")
+        shape = values.shape[-2:] if shape is None else shape
         if np.shape(shape) != (2,) or values.shape[1:] not in (tuple(shape), (math.prod(shape),)):
-            raise InputError(
-                f"expected images of shape {shape}, stacked or as flat rows; got shape {values.shape}. "
-                "For flat rows that are not square, set image_shape=(height, width)"
-            )
-        return rows.reshape(len(rows), *shape)
+            raise InputError(f"expected grey images of shape {shape}, stacked or as rows; got shape {values.shape}")
+        return values.reshape(len(values), *shape)

@@ -72,7 +72,7 @@ class Convnet:
 class Robust(Convnet):
     """The same convolutions under a hidden layer that knows where things are, trained on altered copies."""
 
-    epochs, most_images, smoothing = 85, 700_000, 0.2
+    epochs, most_images, smoothing = 85, 500_000, 0.2
     variety = Variety()
     unpooled_area = 36
 

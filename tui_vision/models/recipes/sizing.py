@@ -7,6 +7,7 @@ import numpy as np
 
 from tui_vision.core.arrays import Array
 from tui_vision.core.geometry import resize
+from tui_vision.core.workers import in_parallel
 from tui_vision.data.dataset import Dataset
 from tui_vision.models.network.rows import in_blocks
 
@@ -28,7 +29,7 @@ def shrunk_training_set(dataset: Dataset) -> Dataset:
     shape = working_shape(dataset.shape)
     if shape == dataset.shape:
         return dataset
-    images = np.concatenate([shrink(dataset.images[rows], shape) for rows in in_blocks(dataset.train, 64)])
+    images = np.concatenate(in_parallel(lambda rows: shrink(dataset.images[rows], shape), in_blocks(dataset.train, 64)))
     rows = np.arange(len(images))
     return replace(dataset, images=images, labels=dataset.labels[dataset.train], train=rows, held_out=rows[:0])
 
