@@ -30,3 +30,16 @@ def public_data():
     if not folder or not Path(folder).is_dir():
         pytest.skip("set VISION_TUI_TEST_DATA to the folder of public test data")
     return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def warm_cache(session_cache):
+    """The five default models, trained on digits."""
+    from tui_vision.data import load_dataset
+    from tui_vision.explorer.state import DEFAULT_MODELS
+    from tui_vision.models import trained
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(session_cache))
+        for name in DEFAULT_MODELS:
+            trained(name, load_dataset("digits"))

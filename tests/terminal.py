@@ -55,13 +55,20 @@ class Terminal:
         return self
 
     def __exit__(self, *_):
-        self.process.kill()
+        with suppress(ProcessLookupError):
+            os.killpg(self.pid, signal.SIGKILL)
         self.hang_up()
         self.process.wait()
 
     @property
     def text(self):
         return "\n".join(line.rstrip() for line in self.screen.display)
+
+    @property
+    def cells(self):
+        """The screen with its colours. A plain space's ink cannot be seen, so it is left out."""
+        rows = ([self.screen.buffer[y][x] for x in range(self.screen.columns)] for y in range(self.screen.lines))
+        return [[cell.bg if cell.data == " " and not cell.reverse else cell for cell in row] for row in rows]
 
     def send(self, key):
         data = key if isinstance(key, bytes) else KEYS.get(key, key).encode()

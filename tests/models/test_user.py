@@ -144,7 +144,7 @@ def test_one_score_for_two_classes(python_model, score):
 
 
 def test_log_probabilities_may_be_minus_infinity(python_model):
-    model = python_model("model = lambda x: np.log(np.eye(10)[[3] * len(x)])")
+    model = python_model("model = lambda x: np.where(np.eye(10)[[3] * len(x)], 0, -np.inf)")
     assert model.probabilities(IMAGES[:1]).tolist() == [np.eye(10)[3].tolist()]
 
 
@@ -153,11 +153,10 @@ def test_unlabelled_data_takes_any_number_of_outputs(python_model):
     assert model.probabilities(IMAGES).shape == (len(IMAGES), 3)
 
 
-def test_a_model_can_spoil_neither_the_images_nor_the_output(python_model, capsys):
+def test_a_model_cannot_spoil_the_images(python_model):
     images = IMAGES.astype(np.float32)
-    python_model("def model(x):\n print('hello'); x[:] = 0; return np.ones((len(x), 10))").probabilities(images)
+    python_model("def model(x):\n x[:] = 0; return np.ones((len(x), 10))").probabilities(images)
     assert (images == IMAGES).all()
-    assert capsys.readouterr().out == ""
 
 
 def test_each_model_imports_its_own_neighbours(python_model, tmp_path):

@@ -10,7 +10,7 @@ from typing import NamedTuple, NoReturn
 from tui_vision import __version__
 from tui_vision.cli.output import complain
 from tui_vision.errors import InputError
-from tui_vision.explorer.settings import SETTINGS
+from tui_vision.explorer.settings import SETTINGS, Settings
 
 _DATA = ("data", "test-data", "label-column", "image-shape", "labels", "experiment")
 _MODELS = (*_DATA, "model", "input-scale", "dials", "border")
@@ -106,13 +106,17 @@ def _add_own_arguments(parser: argparse.ArgumentParser, name: str) -> None:
         add("--force", action="store_true", help="replace the output file if it exists")
 
 
-def run(arguments: list[str]) -> int:
+def parse(arguments: list[str]) -> tuple[argparse.Namespace, Settings]:
     name = arguments[0] if arguments and arguments[0] in COMMANDS else ""
+    options = parser_for(name).parse_intermixed_args(arguments[bool(name) :])
+    options.command = name
+    return options, {setting: values for setting in COMMANDS[name].settings if (values := getattr(options, setting))}
+
+
+def run(arguments: list[str]) -> int:
     try:
-        options = parser_for(name).parse_intermixed_args(arguments[bool(name) :])
-        options.command = name
-        settings = {setting: values for setting in COMMANDS[name].settings if (values := getattr(options, setting))}
-        code: int = import_module(f"tui_vision.cli.{COMMANDS[name].module}").run(options, settings)
+        options, settings = parse(arguments)
+        code: int = import_module(f"tui_vision.cli.{COMMANDS[options.command].module}").run(options, settings)
         sys.stdout.flush()
         return code
     except InputError as error:

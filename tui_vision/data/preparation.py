@@ -58,6 +58,8 @@ def prepare(pixels: NDArray[Any], dataset: Dataset, skip: frozenset[str] = froze
 
 def _stages(pixels: Grey, look: Look, shape: tuple[int, int], skip: frozenset[str]) -> dict[str, Grey] | None:
     """The picture after each step, unless it is blank."""
+    if not np.ptp(pixels):
+        return None  # An empty drawing pad need not wait for SciPy's import.
     page = level(pixels)
     figure = find_figure(page.ink, page.photographed)
     if figure is None:

@@ -29,8 +29,8 @@ class Kernel(NamedTuple):
 
     @property
     def finds_edges(self) -> bool:
-        """Weights that cancel out give nothing on a flat patch."""
-        return bool(abs(self.array.sum()) <= 0.25 * np.abs(self.array).sum())
+        """The other kind gives back a picture: its weights are all positive, or add up to one."""
+        return bool(self.array.min() < 0 and not math.isclose(self.array.sum(), 1))
 
     @property
     def usual_response(self) -> str:

@@ -4,6 +4,7 @@ import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from tui_vision.core import Dials
@@ -111,6 +112,9 @@ class Lab:
             raise job.error
         assert job.value is not None
         return job.value
+
+    def warm_up(self, module: str) -> None:
+        self.ask(module, lambda: iter([import_module(module)]), lane="loading")
 
     def dataset(self, source: Source) -> Dataset:
         if source not in self._datasets:

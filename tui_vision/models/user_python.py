@@ -2,9 +2,6 @@
 
 import sys
 import threading
-import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from types import ModuleType
@@ -17,13 +14,13 @@ from tui_vision.data.reading import some
 from tui_vision.errors import InputError
 from tui_vision.models.user_io import Answer, Scaling, Scorer
 
-_turn = threading.RLock()
+_importing = threading.Lock()  # A file changes sys.path and sys.modules while it runs.
 
 
 def load_python(path: Path, name: str | None, scaling: Scaling) -> Scorer:
     if scaling.channels > 1:
         raise InputError("takes grey images, so --input-scale needs one mean and one std")
-    with _users_turn():
+    with _importing:
         names = vars(_run(path))
     if name not in names:
         own = [key for key, value in names.items() if _is_offered(value, names["__name__"]) and key[0] != "_"]
@@ -37,17 +34,9 @@ def load_python(path: Path, name: str | None, scaling: Scaling) -> Scorer:
         raise InputError(f"is a {type(model).__name__}, but should be a function or a fitted classifier")
 
     def score(images: NDArray[np.float32]) -> Answer:
-        with _users_turn():
-            return _ask_classifier(model, images[..., 0]) if is_classifier else (model(images[..., 0]), None)
+        return _ask_classifier(model, images[..., 0]) if is_classifier else (model(images[..., 0]), None)
 
     return score
-
-
-@contextmanager
-def _users_turn() -> Iterator[None]:
-    """Users' code may not be thread-safe, and what it prints must stay out of the results."""
-    with _turn, redirect_stdout(sys.stderr), warnings.catch_warnings(action="ignore"):
-        yield
 
 
 def _run(path: Path) -> ModuleType:

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, cast
 
 from textual import events
 from textual.app import ComposeResult
-from textual.geometry import Region
 
 from tui_vision.explorer.actions import kernels
 from tui_vision.explorer.actions.pointing import Pointer
@@ -53,7 +52,7 @@ class Explorer(internals.PlainCrashApp, inherit_bindings=False):
         lab.work_behind(wake)
         lab.screenshot = lambda state, suffix: screenshot(Scene(state, lab, self._terminal), suffix)
         self.session.resize(*self.size)
-        self._compose_frame()
+        self._paint()
 
     def on_unmount(self) -> None:
         self.session.lab.close()
@@ -77,7 +76,7 @@ class Explorer(internals.PlainCrashApp, inherit_bindings=False):
                     session.press(_WHEEL[type(event)])
             case events.MouseEvent():
                 if gesture := _GESTURES.get(type(event)):
-                    target = self.surface.canvas.under(event.screen_x, event.screen_y)
+                    target = self.surface.frame.under(event.screen_x, event.screen_y)
                     dragging = gesture == "hover" and event.button
                     session.point(Pointer("drag" if dragging else gesture, *target, erasing=event.button == 3))
             case events.Paste():
@@ -122,12 +121,7 @@ class Explorer(internals.PlainCrashApp, inherit_bindings=False):
         if self._remote and (delay := self._remote.delay()):
             self._frame_in(delay)
             return
-        regions = self._compose_frame()
-        if regions is None or self._whole_screen:
-            self._whole_screen = False
-            self.surface.refresh()
-        elif regions:
-            internals.paint_now(self.surface, regions)
+        self._paint()
         self._obey()  # A quit may have been waiting its turn.
         if self.session.state.playing and self._next_beat is None:
             pace = kernels.beat_seconds(self.session.state)
@@ -142,9 +136,10 @@ class Explorer(internals.PlainCrashApp, inherit_bindings=False):
         self.session.beat()
         self._frame_in(0)
 
-    def _compose_frame(self) -> list[Region] | None:
+    def _paint(self) -> None:
         session = self.session
         with session.lab.frame(lambda: session.state):
             session.advance()
-            canvas = render(Scene(session.state, session.lab, self._terminal), session.waiting)
-            return self.surface.show(canvas, session.state.theme)
+            frame = render(Scene(session.state, session.lab, self._terminal), session.waiting)
+            self.surface.show(frame, session.state.theme, afresh=self._whole_screen)
+        self._whole_screen = False

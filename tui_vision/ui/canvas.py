@@ -5,16 +5,16 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from rich.cells import cell_len, get_character_cell_size
+from rich.cells import get_character_cell_size
 
 from tui_vision.core import Array
-from tui_vision.text import ascii_only, harmless
-from tui_vision.ui.styles import FILLS_CELL, MUTED, TEXT
+from tui_vision.text import harmless
+from tui_vision.ui.styles import MUTED, TEXT
 
 Piece = str | tuple[str, int]
 
 SPACE = ord(" ")
-_SECOND_HALF = 0  # of a double-width character
+SECOND_HALF = 0  # of a double-width character
 
 
 @lru_cache(maxsize=4096)
@@ -22,7 +22,7 @@ def codes(text: str) -> Array:
     """One number a cell."""
     text = harmless(text)
     if not text.isascii():
-        text = "".join(("", glyph, glyph + chr(_SECOND_HALF))[get_character_cell_size(glyph)] for glyph in text)
+        text = "".join(("", glyph, glyph + chr(SECOND_HALF))[get_character_cell_size(glyph)] for glyph in text)
     return np.frombuffer(text.encode("utf-32-le"), np.uint32)
 
 
@@ -128,53 +128,3 @@ class Canvas:
                 down, along = (y - area.top + 0.5) / area.height, (x - area.left + 0.5) / area.width
                 return target, rows[int(down * len(rows))], columns[int(along * len(columns))]
         return "", 0, 0
-
-    def finish(self, ascii: bool) -> None:
-        """Make equal-looking screens equal, cell for cell."""
-        self.styles[(self.characters == SPACE) & (self.styles & FILLS_CELL == 0)] = TEXT
-        if ascii:
-            text = ascii_only(_decoded(self.characters).replace(chr(_SECOND_HALF), " "))
-            self.characters[:] = np.frombuffer(text.encode(), np.uint8).reshape(self.characters.shape)
-        elif (unusual := (self.characters == _SECOND_HALF) | (self.characters > 0x2E7F)).any():
-            for y, x in np.argwhere(unusual):  # A frame may have cut a double-width character in two.
-                pair = _decoded(
-                    self.characters[y, max(0, x - 1) : x + 1]
-                    if self.characters[y, x] == 0
-                    else self.characters[y, x : x + 2]
-                )
-                if (cell_len(pair[0]) == 2) != (pair[1:] == chr(_SECOND_HALF)) or pair[0] == chr(_SECOND_HALF):
-                    self.characters[y, x] = SPACE
-
-    def runs(self, y: int) -> list[tuple[str, int]]:
-        """A row as (text, style) runs. Each run costs bytes, so a plain space joins the ink before it."""
-        characters, styles = self.characters[y], self.styles[y]
-        inked = np.flatnonzero((characters != SPACE) | (styles != TEXT))
-        if not len(inked):
-            return [(" " * self.width, TEXT)]
-        before = styles[inked[np.searchsorted(inked, np.arange(self.width), side="right") - 1]]
-        styles = np.where(before & FILLS_CELL, styles, before)
-        starts = [0, *(np.flatnonzero(styles[1:] != styles[:-1]) + 1).tolist()]
-        text, ends = _decoded(characters), [*starts[1:], self.width]
-        return [
-            (text[start:end].replace(chr(_SECOND_HALF), ""), style)
-            for start, end, style in zip(starts, ends, styles[starts].tolist(), strict=True)
-        ]
-
-    def changes_from(self, old: "Canvas", gap: int) -> list[tuple[int, int, int]]:
-        """(row, first column, end column) for each stretch that differs. Stretches under `gap` apart are joined."""
-        differs = (self.characters != old.characters) | (self.styles != old.styles)
-        differs[:, 1:] |= differs[:, :-1] & (self.characters[:, 1:] == _SECOND_HALF)
-        differs[:, :-1] |= differs[:, 1:] & (self.characters[:, 1:] == _SECOND_HALF)
-        rows, columns = np.nonzero(differs)
-        if not len(rows):
-            return []
-        breaks = np.flatnonzero((np.diff(rows) > 0) | (np.diff(columns) > gap))
-        firsts, lasts = np.r_[0, breaks + 1], np.r_[breaks, -1]
-        return list(zip(rows[firsts].tolist(), columns[firsts].tolist(), (columns[lasts] + 1).tolist(), strict=True))
-
-    def text(self) -> str:
-        return "\n".join(_decoded(row).replace(chr(_SECOND_HALF), "").rstrip() for row in self.characters)
-
-
-def _decoded(characters: Array) -> str:
-    return characters.tobytes().decode("utf-32-le")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_vision.core import Array
-from tui_vision.ui.canvas import Canvas, codes
+from tui_vision.ui.canvas import SPACE, Canvas, codes
 from tui_vision.ui.styles import MUTED
 
 _RISING = " ▁▂▃▄▅▆▇█"
@@ -26,10 +26,15 @@ def sparkline(shares: Array) -> str:
     return "".join(_RISING[1 + round(share * 7)] for share in shares.tolist())
 
 
-def column(canvas: Canvas, share: float, style: int) -> None:
-    """Fill the canvas from the bottom. Nothing is still a thin line, to show that the column is there."""
-    eighths = max(1, round(share * canvas.height * 8)) - 8 * np.arange(canvas.height)[::-1]
-    canvas.characters[:], canvas.styles[:] = codes(_RISING)[eighths.clip(0, 8), None], style
+def columns(canvas: Canvas, shares: Array, styles: Sequence[int], step: int) -> None:
+    """Columns `step` apart, rising from the bottom. Nothing is still a thin line, to show that the column is there."""
+    eighths = (
+        np.maximum(1, (shares * canvas.height * 8).round().astype(np.intp)) - 8 * np.arange(canvas.height)[::-1, None]
+    )
+    area = canvas.part(width=step * len(shares))
+    area.characters[:] = codes(_RISING).take(eighths, mode="clip").repeat(step, axis=1)[:, : area.width]
+    area.characters[:, step - 1 :: step] = SPACE
+    area.styles[:] = np.repeat(styles, step)[: area.width]
 
 
 class Curve(NamedTuple):

@@ -1,13 +1,14 @@
-"""The one widget: a canvas, shown through Textual's line API."""
+"""The one widget: a frame, shown through Textual's line API."""
 
+from rich.segment import Segment
 from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
+from tui_vision.ui import internals
 from tui_vision.ui.canvas import Canvas
-from tui_vision.ui.export import segments
-
-_JOINED_GAP = 12  # cells; skipping fewer costs more bytes than sending them again
+from tui_vision.ui.frame import Frame, Run
+from tui_vision.ui.styles import escape_code, rich_style
 
 
 class Display(Widget):
@@ -16,28 +17,32 @@ class Display(Widget):
 
     def __init__(self, colours: int) -> None:
         super().__init__()
-        self.canvas = Canvas.blank(0, 0)
+        self.frame = Frame(Canvas.blank(0, 0), ascii=False)
         self._theme = ""
         self._colours = colours
-        self._strips: dict[int, Strip] = {}
 
-    def show(self, canvas: Canvas, theme: str) -> list[Region] | None:
-        """Take the next frame, and return what differs from the last, or None if everything does."""
-        old, self.canvas = self.canvas, canvas
-        if theme != self._theme or canvas.characters.shape != old.characters.shape:
-            self._theme, self._strips = theme, {}
-            return None
-        changes = canvas.changes_from(old, _JOINED_GAP)
-        for y, _, _ in changes:
-            self._strips.pop(y, None)
-        return [Region(start, y, end - start, 1) for y, start, end in changes]
+    def show(self, frame: Frame, theme: str, afresh: bool = False) -> None:
+        """Send only the cells that differ, unless the terminal may have lost the others."""
+        old, self.frame = self.frame, frame
+        if afresh or theme != self._theme or frame.characters.shape != old.characters.shape:
+            self._theme = theme
+            self.refresh()
+        elif runs := frame.changes_from(old):
+            internals.send_now(self.app, self.escape_codes(runs))
+
+    def escape_codes(self, runs: list[Run]) -> str:
+        pieces, current = [], None
+        for row, column, text, style, follows_on in runs:
+            if not follows_on:
+                pieces.append(f"\x1b[{row + 1};{column + 1}H")
+            if style != current:
+                pieces.append(escape_code(current := style, self._theme, self._colours))
+            pieces.append(text)
+        return "".join(pieces) + "\x1b[0m"
 
     def render_line(self, y: int) -> Strip:
-        if y >= self.canvas.height:
-            return Strip([])
-        if y not in self._strips:
-            self._strips[y] = Strip(segments(self.canvas, y, self._theme, self._colours), self.canvas.width)
-        return self._strips[y]
+        runs = self.frame.row(y) if y < len(self.frame.characters) else []
+        return Strip([Segment(run.text, rich_style(run.style, self._theme, self._colours)) for run in runs])
 
     def render_lines(self, crop: Region) -> list[Strip]:
         # The strips are final: there are no borders, tints or colour filters for Textual to add.

@@ -1,8 +1,6 @@
 """Textual's Unix driver, made safe for a connection that may drop, lag or send anything."""
 
-import codecs
 import os
-import re
 import select
 import signal
 import threading
@@ -12,53 +10,10 @@ from textual._xterm_parser import XTermParser
 from textual.drivers.linux_driver import LinuxDriver
 from textual.events import CursorPosition
 
+from tui_vision.ui.input_filter import InputFilter
 from tui_vision.ui.link import Link
 
-_OLD_MOUSE_REPORT = re.compile(rb"\x1b\[M(.)(.)(.)", re.DOTALL)
-_UNFINISHED = re.compile(rb"\x1b\[M.{0,2}\Z|\x1b\[(2|20|200)?\Z", re.DOTALL)
-_PASTE_START, _PASTE_END = b"\x1b[200~", b"\x1b[201~"
-_PASTE_KEPT = 4096  # bytes; Textual's parser would take seconds over a megabyte
-_POLL = 0.05
-
-
-class InputFilter:
-    """Bytes from the terminal -> text that Textual's parser is safe with."""
-
-    def __init__(self) -> None:
-        self._held = b""
-        self._paste: bytes | None = None
-        self._decode = codecs.getincrementaldecoder("utf-8")("ignore").decode
-
-    def feed(self, data: bytes) -> str:
-        data, self._held, ready = self._held + data, b"", b""
-        while data:
-            if self._paste is None:
-                keys, pasting, data = data.partition(_PASTE_START)
-                if pasting:
-                    self._paste = b""
-                elif unfinished := _UNFINISHED.search(keys):
-                    keys, self._held = keys[: unfinished.start()], unfinished[0]
-                ready += _OLD_MOUSE_REPORT.sub(_as_new_report, keys)
-            else:
-                pasted, ended, data = data.partition(_PASTE_END)
-                if not ended:  # The end marker may be split between two reads.
-                    pasted, self._held = pasted[: -len(_PASTE_END)], pasted[-len(_PASTE_END) :]
-                self._paste = (self._paste + pasted)[:_PASTE_KEPT]
-                if ended:
-                    ready += _PASTE_START + self._paste.replace(b"\x1b", b"") + _PASTE_END
-                    self._paste = None
-        return self._decode(ready)
-
-    def give_up(self) -> None:
-        """After a silence, an unfinished sequence or paste is not going to finish, and must not swallow keys."""
-        self._held, self._paste = b"", None
-
-
-def _as_new_report(report: re.Match[bytes]) -> bytes:
-    """Old mouse reports hold raw bytes, which past column 95 are not UTF-8."""
-    buttons, column, row = (max(0, byte[0] - 32) for byte in report.groups())
-    released = buttons & 0b1100011 == 3
-    return b"\x1b[<%d;%d;%d%s" % (buttons & ~3 if released else buttons, column, row, b"m" if released else b"M")
+_ESCAPE_WAIT = 0.04  # seconds for the rest of a sequence, before Esc counts as a key
 
 
 class RemoteDriver(LinuxDriver):
@@ -112,11 +67,10 @@ class RemoteDriver(LinuxDriver):
                 deadline = deadline or time.monotonic() + 0.3
                 if not self.link.owed or time.monotonic() > deadline:
                     return
-            text = ""
-            if select.select([self.fileno], [], [], _POLL)[0]:
+            if select.select([self.fileno], [], [], _ESCAPE_WAIT if input_filter.is_waiting else 0.1)[0]:
                 text, last_input = input_filter.feed(self._read()), time.monotonic()
-            elif time.monotonic() - last_input > 1:
-                input_filter.give_up()
+            else:
+                text = input_filter.after_silence(time.monotonic() - last_input)
             for message in (*(parser.feed(text) if text else ()), *parser.tick()):
                 if isinstance(message, CursorPosition):
                     self.link.answered()

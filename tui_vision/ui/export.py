@@ -1,4 +1,4 @@
-"""A canvas as Rich segments, and as a file."""
+"""The screen as a file."""
 
 import io
 
@@ -6,7 +6,6 @@ from rich.console import Console
 from rich.segment import Segment, Segments
 from rich.terminal_theme import TerminalTheme
 
-from tui_vision.ui.canvas import Canvas
 from tui_vision.ui.scene import Scene
 from tui_vision.ui.screen import render
 from tui_vision.ui.styles import rich_style
@@ -33,19 +32,16 @@ _SVG = """<svg viewBox="0 0 {width} {height}" xmlns="http://www.w3.org/2000/svg"
 """
 
 
-def segments(canvas: Canvas, y: int, theme: str, colours: int) -> list[Segment]:
-    return [Segment(text, rich_style(style, theme, colours)) for text, style in canvas.runs(y)]
-
-
 def screenshot(scene: Scene, suffix: str) -> bytes:
     """The screen as `.txt` or `.svg`."""
     state = scene.state
     if suffix == ".txt":  # Half blocks keep their greys in colours, which text does not have.
-        return (render(scene._replace(terminal=scene.terminal._replace(colours=0))).text() + "\n").encode()
-    canvas = render(scene._replace(terminal=scene.terminal._replace(colours=256)))
+        return (render(scene._replace(terminal=scene.terminal._replace(colours=0))).text + "\n").encode()
+    frame = render(scene._replace(terminal=scene.terminal._replace(colours=256)))
     theme, paper = ("light", (255, 255, 255)) if state.theme == "light" else ("dark", (18, 18, 18))
-    console = Console(width=canvas.width, file=io.StringIO(), record=True, color_system="256", no_color=False)
-    for y in range(canvas.height):
-        console.print(Segments([*segments(canvas, y, theme, 256), Segment.line()]))
+    console = Console(width=state.size[0], file=io.StringIO(), record=True, color_system="256", no_color=False)
+    for y in range(state.size[1]):
+        segments = [Segment(run.text, rich_style(run.style, theme, 256)) for run in frame.row(y)]
+        console.print(Segments([*segments, Segment.line()]))
     window = TerminalTheme(paper, (128, 128, 128), [paper] * 8)
     return console.export_svg(title="vision-tui", theme=window, code_format=_SVG).encode()

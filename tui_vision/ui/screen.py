@@ -9,6 +9,7 @@ from tui_vision.models.poses import MEANING_NOTE
 from tui_vision.models.user import is_user_model
 from tui_vision.ui import dialogs
 from tui_vision.ui.canvas import Canvas, Piece, length, shortened, wrapped
+from tui_vision.ui.frame import Frame
 from tui_vision.ui.scene import Scene, tabs
 from tui_vision.ui.styles import ACCENT, BOLD, MUTED, NEGATIVE, SELECTED
 from tui_vision.ui.views import bank, draw, explore, learn, robustness, tour
@@ -24,7 +25,7 @@ PAINTERS = {
 }
 
 
-def render(scene: Scene, waiting: str | None = None) -> Canvas:
+def render(scene: Scene, waiting: str | None = None) -> Frame:
     """`waiting` is what the last key is still waiting for."""
     state = scene.state
     canvas = Canvas.blank(*state.size)
@@ -37,8 +38,7 @@ def render(scene: Scene, waiting: str | None = None) -> Canvas:
         dialogs.paint(canvas.part(y=1, height=canvas.height - 2), state)
         _message(canvas.part(height=canvas.height - 1), scene, waiting)
         _footer(canvas.part(y=canvas.height - 1), state)
-    canvas.finish(scene.terminal.ascii)
-    return canvas
+    return Frame(canvas, scene.terminal.ascii)
 
 
 def _header(canvas: Canvas, state: State) -> None:

@@ -11,7 +11,7 @@ from tui_vision.explorer.state import State
 from tui_vision.explorer.subject import Subject, class_name
 from tui_vision.models import RECIPES
 from tui_vision.ui.canvas import Canvas, Piece, length, shortened
-from tui_vision.ui.charts import bar, column, sparkline
+from tui_vision.ui.charts import bar, columns, sparkline
 from tui_vision.ui.scene import Scene, models_that_fit, tiles
 from tui_vision.ui.styles import ACCENT, BOLD, MUTED, NEGATIVE, POSITIVE, TEXT
 
@@ -168,7 +168,15 @@ def _class_columns(canvas: Canvas, state: State, probabilities: Array, ink: int)
     least_width = 1 + min(max(map(length, dataset.classes), default=2), 4)
     shown = np.sort(np.argsort(-probabilities, kind="stable")[: max(1, canvas.width // least_width)]).tolist()
     step = max(2, min(canvas.width // len(shown), 10))
-    for place, label in enumerate(shown):
-        slot, is_answer = canvas.part(place * step, 0, step - 1), label == probabilities.argmax()
-        column(slot.part(height=slot.height - 1), probabilities[label], ink if is_answer else MUTED)
-        slot.write_centred(slot.height - 1, (class_name(dataset, label)[: step - 1], BOLD if is_answer else MUTED))
+    answer = probabilities.argmax()
+    columns(
+        canvas.part(height=canvas.height - 1),
+        probabilities[shown],
+        [ink if label == answer else MUTED for label in shown],
+        step,
+    )
+    names = [class_name(dataset, label)[: step - 1] for label in shown]
+    canvas.write(
+        0, canvas.height - 1, ("".join(name.center(step - 1 - length(name) + len(name)) + " " for name in names), MUTED)
+    )
+    canvas.part(shown.index(answer) * step, canvas.height - 1, step).styles[:] = BOLD

@@ -51,3 +51,10 @@ def rich_style(style: int, theme: str, colours: int) -> Style:
         bold=bool(style & BOLD) or None,
         reverse=bool(style & REVERSE) or None,
     )
+
+
+@cache
+def escape_code(style: int, theme: str, colours: int) -> str:
+    """What puts the terminal in this style, from any other."""
+    opening = rich_style(style, theme, colours).render("\0").partition("\0")[0]
+    return opening.replace("[", "[0;") or "\x1b[0m"

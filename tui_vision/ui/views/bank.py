@@ -10,7 +10,7 @@ from tui_vision.explorer.maps import Map, bank_maps, histograms
 from tui_vision.explorer.results import standings
 from tui_vision.explorer.subject import Subject, for_kernels, for_models
 from tui_vision.ui.canvas import Canvas
-from tui_vision.ui.charts import bar, column
+from tui_vision.ui.charts import bar, columns
 from tui_vision.ui.pictures import fit, number, picture, weights
 from tui_vision.ui.scene import Scene, tiles
 from tui_vision.ui.standings import accuracy, not_ready
@@ -91,13 +91,15 @@ def _histogram_labels(scene: Scene) -> list[tuple[str, int]]:
 
 
 def _histogram_pair(canvas: Canvas, pair: Array, largest: float, tall: bool) -> None:
-    for place, (value, ink) in enumerate(zip(pair.tolist(), (MUTED, ACCENT), strict=True)):
-        if tall:
-            half = canvas.centred(9, canvas.height).part(place * 5, 0, 4, canvas.height - 1)
-            column(half.part(height=half.height - 1), value / largest, ink)
-            half.write_centred(half.height - 1, (_share(value), ink))
-        else:
-            canvas.write(0, place, (f"{_share(value):4}"[:4] + bar(value / largest, min(8, canvas.width - 4)), ink))
+    inks = MUTED, ACCENT
+    labels = [(f"{_share(value):4}", ink) for value, ink in zip(pair.tolist(), inks, strict=True)]
+    if tall:
+        area = canvas.centred(9, canvas.height).part(height=canvas.height - 1)
+        columns(area.part(height=area.height - 1), pair / largest, inks, 5)
+        area.write(0, area.height - 1, labels[0], " ", labels[1])
+    else:
+        for y, (label, value) in enumerate(zip(labels, pair, strict=True)):
+            canvas.write(0, y, label, (bar(value / largest, min(8, canvas.width - 4)), inks[y]))
 
 
 def _one_stage(canvas: Canvas, scene: Scene, map: Map, histogram: Array) -> None:

@@ -16,6 +16,7 @@ def paint(canvas: Canvas, scene: Scene) -> None:
     state = on_pad(scene.state)
     scene, subject = scene._replace(state=state), for_models(state)
     assert state.own is not None
+    scene.lab.warm_up("scipy.ndimage")  # or the first stroke would wait for it
     width, height = fit(state.own.pixels.shape, min(canvas.width - 48, canvas.width * 2 // 5), canvas.height - 5)
     frame = canvas.part(0, 0, max(width, 22) + 2, max(height, 8) + 2)
     below = canvas.part(1, frame.height, frame.width - 1)

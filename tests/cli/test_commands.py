@@ -1,0 +1,179 @@
+import json
+import shlex
+import signal
+import subprocess
+import time
+import xml.dom.minidom
+from itertools import product
+
+import numpy as np
+import pytest
+from PIL import Image
+from scipy import ndimage
+
+from tests.terminal import APP
+from tui_vision.cli import main
+from tui_vision.core import feature_maps, oriented_kernels
+from tui_vision.data import load_dataset
+from tui_vision.models import trained
+
+DIGITS = load_dataset("digits")
+ONE_IMAGE = 1 / 540 + 1e-4
+
+
+@pytest.fixture
+def run(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def run(command_line, code=0):
+        assert main(shlex.split(command_line)) == code
+        run.out, run.err = capsys.readouterr()
+        return json.loads(run.out) if "--json" in command_line else run.out
+
+    return run
+
+
+def test_score_reproduces_the_lessons_figures(run):
+    rows = run("score --json --model pixels --model edges --model both --model guess")
+    assert [row["accuracy"] for row in rows] == pytest.approx([0.9611, 0.7759, 0.9815, 0.1019], abs=3 * ONE_IMAGE)
+    alterations = ["right=1", "down=2", "brightness=0.70", "flip=horizontal"]
+    rows = run("score --json --model pixels --alter " + " --alter ".join(alterations))
+    assert [row["alteration"] for row in rows] == alterations
+    assert [row["accuracy"] for row in rows] == pytest.approx([0.4630, 0.0852, 0.9630, 0.3852], abs=ONE_IMAGE)
+    [blank] = run("score --json --model pixels --alter down=2 --border blank")
+    assert blank["accuracy"] == pytest.approx(0.0963, abs=ONE_IMAGE)
+    assert "change of meaning" in run("score --model guess --alter flip=vertical")
+
+
+def test_show_prints_the_lessons_pictures(run):
+    assert "|@@= :@|" in run("show --model pixels --index 0 --padding valid")
+    [shown] = run("show --json --model pixels --index 0 --padding valid --kernel sharpen --alter none")
+    assert shown["pictures"]["convolved"][3] == "+#  @@"
+    text = run("show --model pixels --alter right=1 --ascii")
+    assert "1 wrong" in text
+    assert "96.1% >  46.3%" in text
+    assert text.isascii()
+
+
+def test_audit_agrees_with_scipy_and_gates(run):
+    [report] = run("audit --json --model pixels --shift 1 --rotate 5 --limit 200 --border blank --curves")
+    chosen, model = DIGITS.held_out[:200], trained("pixels", DIGITS)
+    images, truth = DIGITS.images[chosen].astype(float), DIGITS.labels[chosen]
+    turned = [
+        ndimage.rotate(images, angle, (2, 1), reshape=False, order=1, mode="grid-constant") for angle in (-5, 0, 5)
+    ]
+    poses = [ndimage.shift(stack, (0, y, x), order=0) for stack, y, x in product(turned, (-1, 0, 1), (-1, 0, 1))]
+    answers = np.array([model.probabilities(pose).argmax(axis=1) for pose in poses])
+    assert (report["poses"], report["accuracy"]) == (27, (answers[13] == truth).mean())
+    assert report["mean_accuracy"] == pytest.approx((answers == truth).mean())
+    assert report["worst_case_accuracy"] == pytest.approx((answers == truth).all(axis=0).mean())
+    assert report["consistency"] == pytest.approx((answers == answers[13]).mean())
+    assert report["curves"]["noise"]["accuracy"][0] == report["accuracy"]
+    assert "worst case" in run("audit --model pixels --fail-under 0.5 --curves", code=1)
+    assert "is under 50.00%" in run.err
+    run("audit --model pixels --shift 0 --rotate 0 --fail-under 96%")
+
+
+def test_audit_saves_heat_maps_and_asks_before_replacing(run):
+    run("audit --model pixels --rotate 0 --heat-maps maps.svg")
+    assert ">46<" in xml.dom.minidom.parse("maps.svg").toxml()
+    run("audit --model pixels --rotate 0 --heat-maps maps.png")
+    assert len(Image.open("maps.png").getcolors(1 << 20)) > 4
+    run("audit --model pixels --heat-maps maps.png", code=2)
+    assert "--force" in run.err
+
+
+def test_a_users_model_may_print_or_fail_without_spoiling_the_results(run, tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "import numpy as np\nprint('hello')\nbad = lambda x: 1 / 0\n"
+        "def noisy(x):\n print('hi')\n return np.ones((len(x), 10))"
+    )
+    rows = run("score --json --model mine.py:bad --model mine.py:noisy --model pixels", code=2)
+    assert [row["model"] for row in rows] == ["mine.py:noisy", "pixels"]
+    assert "ZeroDivisionError" in run.err
+    assert "near chance" in run.err
+
+
+def test_predict_reports_blank_and_bad_pictures_and_keeps_the_rest(run, tmp_path):
+    Image.fromarray((255 - DIGITS.images[10] * 15.9).astype(np.uint8)).resize((80, 80)).save("zero\x1b[2J.png")
+    Image.new("RGB", (50, 50), "ivory").save("blank.png")
+    (tmp_path / "bad.png").write_text("no")
+    rows = run("predict --json --model pixels 'zero\x1b[2J.png' bad.png blank.png", code=2)
+    assert [(row["label"], row["blank"]) for row in rows] == [("0", False), ("blank", True)]
+    assert "bad.png" in run.err
+    assert "\x1b" not in run("predict --model pixels 'zero\x1b[2J.png'")
+
+
+def test_real_handwriting(run, public_data, warm_cache):
+    files = sorted((public_data / "handwriting").glob("*.png"))
+    rows = run(f"predict --json --model robust {shlex.join(map(str, files))}")
+    assert [row["label"] for row in rows] == [file.stem for file in files]
+
+
+def test_features_are_the_cores(run):
+    run("features --out f.npy --dials kernels=4,window=2,pooling=sum")
+    expected = feature_maps(DIGITS.images, oriented_kernels(4), size=2, how="sum")
+    assert np.array_equal(np.load("f.npy"), expected.reshape(1797, -1))
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])
+def test_interrupted_features_leave_no_file(tmp_path, ending):
+    command = [*APP, "features", "--data", "shapes", "--out", "f.npy", "--dials", "kernels=32,window=28,stride=1"]
+    script = (
+        "import time, tui_vision.core as c; c.pooled_features = lambda *_: time.sleep(60); import tui_vision.__main__"
+    )
+    with subprocess.Popen([APP[0], "-c", script, *command[3:]], cwd=tmp_path, stderr=subprocess.PIPE) as process:
+        while not list(tmp_path.iterdir()):
+            assert process.poll() is None
+            time.sleep(0.02)
+        time.sleep(0.1)
+        process.send_signal(ending)
+        assert process.communicate()[1] == b""
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("command_line", "cause"),
+    [
+        ("show --kernel sobel", "choose from vertical, horizontal"),
+        ("show --kernel nan,0,0/0,0,0/0,0,0", "finite number"),
+        ("show --kernel 1,2/3", "3×3, 5×5 or 7×7"),
+        ("show --index 1797", "from 0 to 1796"),
+        ("show --index -1", "from 0 to 1796"),
+        ("show --dials window=9", "larger than the 8×8 map"),
+        ("score --model resnet", "choose from guess, pixels"),
+        ("score --model model.pkl", "wrap.py"),
+        ("score --alter right=one", "whole number"),
+        ("score --border mirror", "wrap, blank"),
+        ("score --data nowhere", "digits, shapes, mnist"),
+        ("score --frobnicate", "vision-tui score --help"),
+        ("audit --shift 99", "from 0 to 7"),
+        ("audit --rotate nan", "from 0 to 180"),
+        ("audit --limit 0", "at least 1"),
+        ("audit --fail-under most", "0.9"),
+        ("features --out no/where.npy", "no folder"),
+        ("tour 12", "1 or pixels"),
+        ("scroe", "score"),
+        ("missing.png", "missing.png"),
+        ("", "ssh -t"),
+    ],
+)
+def test_bad_input_gets_one_line(run, command_line, cause):
+    assert run(command_line, code=2) == ""
+    assert cause in run.err
+    assert run.err.count("\n") == 1
+
+
+@pytest.mark.parametrize("command", ["--help", "score --model guess", "show --model guess --json"])
+def test_a_closed_pipe_ends_quietly(command):
+    with subprocess.Popen([*APP, *command.split()], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert process.stderr.read() == b""
+
+
+def test_launches_that_race_for_one_cache_all_succeed(empty_cache):
+    command = [*APP, "score", "--json", "--model", "guess", "--model", "pixels"]
+    racers = [subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) for _ in range(8)]
+    outputs = {racer.communicate()[0] for racer in racers}
+    assert [racer.returncode for racer in racers] == [0] * 8
+    assert len(outputs) == 1

@@ -1,0 +1,77 @@
+"""Work behind the screen."""
+
+import threading
+import time
+
+from tests.driving import new_session
+from tui_vision.ui.scene import Scene
+from tui_vision.ui.screen import render
+from tui_vision.ui.terminal import Terminal
+
+
+class Behind:
+    def __init__(self, command_line):
+        self.session, self.woken = new_session(command_line), threading.Event()
+        self.session.lab.work_behind(lambda urgent: self.woken.set())
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.session.lab.close()
+
+    def frame(self):
+        session = self.session
+        with session.lab.frame(lambda: session.state):
+            session.advance()
+            return render(Scene(session.state, session.lab, Terminal()), session.waiting).text
+
+    def until(self, text):
+        """Frames come only when the lab asks for one, as in the app."""
+        while text not in (screen := self.frame()):
+            assert self.woken.wait(60), screen
+            self.woken.clear()
+        return screen
+
+
+def test_a_figure_that_is_not_ready_is_pending_and_never_the_last_one():
+    with Behind("--model pixels") as app:
+        app.session.press("d")
+        app.until("46.3%")
+        app.session.press("s")
+        assert "96.1% →      …" in app.frame()
+
+
+def test_keys_wait_their_turn_behind_a_search():
+    expected = new_session()
+    with Behind("--model pixels") as app:
+        app.until("96.1%")
+        for key in ("x", "x", "right", "d", "x"):
+            app.session.press(key)
+            expected.press(key)
+        assert "Esc cancels" in app.frame()
+        app.until(f"#{expected.state.index} ")
+        assert app.session.waiting is None
+
+
+def test_a_model_that_hangs_holds_up_no_other_and_can_be_escaped(tmp_path):
+    (tmp_path / "slow.py").write_text("import time\ndef f(x): time.sleep(600)")
+    with Behind(f"--model {tmp_path}/slow.py:f --model pixels") as app:
+        app.until("96.1%")
+        while app.session.waiting is None:
+            app.session.press("x")
+            time.sleep(0.01)
+        app.session.press("escape")
+        app.session.press("d")
+        app.until("46.3%")
+
+
+def test_training_works_without_a_cache_and_follows_the_dials(tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "file"))
+    with Behind("--model pixels --view bank --dial window") as app:
+        first = app.until("of 540 held out").split("\n")[-3]
+        for _ in range(5):
+            app.session.press("]")
+        assert "of 540 held out" not in app.frame()
+        assert app.until("of 540 held out").split("\n")[-3] != first
