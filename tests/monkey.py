@@ -16,7 +16,7 @@ ALL_KEYS = sorted(
 )
 SIZES = [(80, 24), (80, 24), (80, 23), (72, 20), (100, 30), (120, 40), (200, 55), (400, 120), (1, 1), (30, 8), (300, 20), (72, 90)]
 _SEQUENCES = KEYS | {"shift+tab": "\x1b[Z", "f1": "\x1bOP", "home": "\x1b[H", "end": "\x1b[F"}
-_SEQUENCES |= {"pageup": "\x1b[5~", "pagedown": "\x1b[6~", "escape": "\x1b[27u"}  # Esc then [ is ambiguous.
+_SEQUENCES |= {"pageup": "\x1b[5~", "pagedown": "\x1b[6~", "escape": "\x1b\x00"}  # Esc then [ is ambiguous.
 
 
 def events(seed, count):

@@ -34,4 +34,4 @@ def test_input_is_filtered_the_same_however_it_is_split(sizes):
     while data:
         size = sizes.pop()
         text, data = text + input_filter.feed(data[:size]), data[size:]
-    assert text == "a\x1b[<0;192;163Mbé\x1b[200~q[M\x1b[201~\x1b[<0;1;1m\x1b[27uz"
+    assert text == "a\x1b[<0;192;163Mbé\x1b[200~q[M\x1b[201~\x1b[<0;1;1m\uffffz"

@@ -92,6 +92,15 @@ def test_nothing_outlives_the_app_in_mid_training(ending, empty_cache):
     assert not list(empty_cache.rglob("*.npz"))
 
 
+def test_escape_works_alone_and_with_a_key_on_its_heels():
+    with Terminal([*PIXELS, "--view", "bank"]) as terminal:
+        terminal.wait_for("features")
+        terminal.send("escape")
+        terminal.wait_for("original")
+        terminal.send("?\x1bd")
+        terminal.wait_for(BROKEN)
+
+
 def test_suspend_and_fg():
     with Terminal(["bash", "--norc", "-i"], env={"PS1": "ready$ ", "HISTFILE": os.devnull}) as terminal:
         terminal.send(shlex.join(PIXELS) + "\r")

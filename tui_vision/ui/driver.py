@@ -8,9 +8,9 @@ import time
 
 from textual._xterm_parser import XTermParser
 from textual.drivers.linux_driver import LinuxDriver
-from textual.events import CursorPosition
+from textual.events import CursorPosition, Key
 
-from tui_vision.ui.input_filter import InputFilter
+from tui_vision.ui.input_filter import ESCAPE_KEY, InputFilter
 from tui_vision.ui.link import Link
 
 _ESCAPE_WAIT = 0.04  # seconds for the rest of a sequence, before Esc counts as a key
@@ -74,6 +74,8 @@ class RemoteDriver(LinuxDriver):
             for message in (*(parser.feed(text) if text else ()), *parser.tick()):
                 if isinstance(message, CursorPosition):
                     self.link.answered()
+                elif isinstance(message, Key) and message.character == ESCAPE_KEY:
+                    message = Key("escape", "\x1b")
                 if deadline is None:
                     self.process_message(message)
 

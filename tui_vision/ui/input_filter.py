@@ -8,7 +8,8 @@ _UNFINISHED = re.compile(rb"\x1b\[M.{0,2}\Z|\x1b(\[|\[2|\[20|\[200)?\Z", re.DOTA
 _PASTE_START, _PASTE_END = b"\x1b[200~", b"\x1b[201~"
 _PASTE_KEPT = 4096  # bytes; Textual's parser would take seconds over a megabyte
 _LONE_ESCAPE = re.compile(rb"\x1b(?![\[O])")
-_ESCAPE_KEY = b"\x1b[27u"  # Textual would take Esc and a quick d for Alt+d, and both keys would be lost.
+# Stands for the Esc key. Textual would take Esc and a quick d for Alt+d, and both keys would be lost.
+ESCAPE_KEY = "\uffff"
 
 
 class InputFilter:
@@ -26,7 +27,7 @@ class InputFilter:
                     self._paste = b""
                 elif unfinished := _UNFINISHED.search(keys):
                     keys, self._held = keys[: unfinished.start()], unfinished[0]
-                ready += _LONE_ESCAPE.sub(lambda _: _ESCAPE_KEY, _OLD_MOUSE_REPORT.sub(_as_new_report, keys))
+                ready += _LONE_ESCAPE.sub(ESCAPE_KEY.encode(), _OLD_MOUSE_REPORT.sub(_as_new_report, keys))
             else:
                 pasted, ended, data = data.partition(_PASTE_END)
                 if not ended:  # The end marker may be split between two reads.
@@ -45,7 +46,7 @@ class InputFilter:
         """A lone Esc was a key. Any other unfinished sequence or paste is given up, so that it swallows no keys."""
         if self._held == b"\x1b" and self._paste is None:
             self._held = b""
-            return _ESCAPE_KEY.decode()
+            return ESCAPE_KEY
         if seconds > (1 if self._paste is None else 5):
             self._held, self._paste = b"", None
         return ""

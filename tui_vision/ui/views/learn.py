@@ -31,7 +31,7 @@ def paint(canvas: Canvas, scene: Scene) -> None:
     body = page_tabs(
         canvas, state, (status, ACCENT | BOLD), (counter, MUTED), ("on" if state.run.augment else "off", ACCENT)
     )
-    used = _first_layer(body.part(height=body.height - max(6, body.height * 2 // 5)), scene, snapshot.kernels)
+    used = _first_layer(body.part(height=body.height - max(7, body.height // 3)), scene, snapshot.kernels)
     curves = snapshot.train_accuracy, snapshot.validation_accuracy
     _curves(
         body.part(y=used), "accuracy, step by step", curves, snapshot.step / snapshot.steps, ["0", str(snapshot.steps)]
@@ -42,9 +42,8 @@ def _first_layer(canvas: Canvas, scene: Scene, kernels: Array) -> int:
     """Each kernel above its map of the current image, for as many as fit. Returns the rows used."""
     image = for_models(scene.state).altered
     kernel_rows = min(len(kernels[0]), 3 if canvas.height < 20 else 5)
-    roomy = max(image.shape) > 8 or canvas.width >= 110
-    width, rows = fit(image.shape, max(16, canvas.width // 7) if roomy else 8, canvas.height - kernel_rows - 2)
-    step = max(width, 2 * kernel_rows) + 1 + roomy
+    width, rows = fit(image.shape, max(16, canvas.width // 7), canvas.height - kernel_rows - 2)
+    step = max(width, 2 * kernel_rows) + 2
     band = kernel_rows + rows + 1
     across, down = max(1, (canvas.width - 1) // step), max(1, (canvas.height - 1) // band)
     shown = kernels[: across * down]
@@ -65,7 +64,9 @@ def _curves(
     looks = (("training", "·", TEXT), ("validation", "o", ACCENT | BOLD))
     drawn = [(look, shares) for look, shares in zip(looks, curves, strict=True) if len(shares)]
     plot(inside, [Curve(shares, marker, ink, reach) for (_, marker, ink), shares in drawn], ticks, floor)
-    legend = [(f" {marker} {name} {shares[-1]:.1%} ", ink) for (name, marker, ink), shares in drawn]
+    legend = [
+        (f" {marker} {name} {shares[-1]:.{int(canvas.width > 44)}%} ", ink) for (name, marker, ink), shares in drawn
+    ]
     canvas.part(width=canvas.width - 1).write_right(canvas.height - 1, *legend)
 
 

@@ -65,7 +65,8 @@ def _numbered(canvas: Canvas, scene: Scene, accuracies: Array, downs: range, rig
     tall = max(1, min((canvas.height - 1) // len(downs), across // 2))
     area = canvas.part(2, 0, across * len(rights), tall * len(downs))
     for row, down in enumerate(downs):
-        canvas.write(0, row * tall + tall // 2, (f"{down:2}", MUTED))
+        if canvas.left < _TILE[0] or canvas.width > area.width + 3:  # or it would run into the map beside it
+            canvas.write(0, row * tall + tall // 2, (f"{down:2}", MUTED))
         for place, share in enumerate(accuracies[row].tolist()):
             cell = area.part(place * across, row * tall, across, tall)
             cell.write((across - 3) // 2, tall // 2, f"{int(share * 100 + 1e-9):3}")  # 100 is never a rounding
