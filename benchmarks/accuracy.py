@@ -3,6 +3,7 @@
     python benchmarks/accuracy.py [--data mnist] [--model NAME]... [--shift 3 --rotate 30]
 
 With --shift or --rotate, it adds the worst case over those poses, with a blank border, on the first 1,000 images.
+A column named `blank` repeats the shift before it with a blank border.
 """
 
 import argparse
@@ -39,6 +40,13 @@ def worst_case(model, dataset, shift, degrees):
     return np.all([model.probabilities(images).argmax(1) == dataset.labels[rows] for images in posed], axis=0).mean()
 
 
+def consistency(model, dataset):
+    """Over 64 wrapped shifts of the first 1,000 images."""
+    images = dataset.images[dataset.held_out[:1000]]
+    answers = np.array([model.probabilities(np.roll(images, shift, (1, 2))).argmax(1) for shift in np.ndindex(8, 8)])
+    return np.mean(answers == answers[0])
+
+
 def report(title, name, dataset, shift=0, degrees=0):
     start = time.perf_counter()
     model = trained(name, dataset)
@@ -47,6 +55,7 @@ def report(title, name, dataset, shift=0, degrees=0):
     for alteration in COLUMNS.values():
         answers = model.probabilities(alter(images, alteration, dataset.scale, dataset.background)).argmax(1)
         line += f"{np.mean(answers == labels):10.2%}"
+    line += f"{consistency(model, dataset):13.3%}"
     if shift or degrees:
         line += f"   worst case {worst_case(model, dataset, shift, degrees):.2%}"
     print(line, flush=True)
@@ -66,7 +75,7 @@ def main():
     parser.add_argument("--rotate", type=int, default=0)
     options = parser.parse_args()
     dataset = load_dataset(options.data)
-    print(f"{'model':24}{'training':>9}" + "".join(f"{column:>10}" for column in COLUMNS))
+    print(f"{'model':24}{'training':>9}" + "".join(f"{column:>10}" for column in COLUMNS) + "  consistency")
     with tempfile.TemporaryDirectory() as empty_cache:
         os.environ["XDG_CACHE_HOME"] = empty_cache
         for name in options.model or RECIPES:

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 import tui_vision
+from tui_vision.core import Array
 from tui_vision.files import cache_folder, write_whole
 from tui_vision.models.model import Weights
 
@@ -31,21 +31,24 @@ class Entry:
     def load(self) -> Weights | None:
         try:
             with self.path.open("rb") as file, np.load(file, allow_pickle=False) as archive:
-                weights = dict(archive)
-            if weights.pop("seal").item() != self._seal(weights):
+                record, seal = archive["weights"], archive["seal"].item()
+            if seal != self._seal(record):
                 return None
         except Exception:  # A damaged archive can raise nearly anything.
             return None
         with suppress(OSError):
             os.utime(self.path)
-        return weights
+        return {name: record[name].copy() for name in record.dtype.names}
 
     def save(self, weights: Weights) -> None:
-        contents: dict[str, Any] = {**weights, "seal": self._seal(weights)}
+        # One record with a field for each array loads several times faster than as many arrays.
+        record = np.array(
+            tuple(weights.values()), [(name, array.dtype, array.shape) for name, array in weights.items()]
+        )
         with suppress(OSError):
             self.path.parent.mkdir(parents=True, exist_ok=True)
             with write_whole(self.path) as file:
-                np.savez(file, **contents)
+                np.savez(file, weights=record, seal=self._seal(record))
             self._make_room()
 
     @contextmanager
@@ -63,13 +66,9 @@ class Entry:
             with suppress(OSError):
                 lock.unlink()
 
-    def _seal(self, weights: Weights) -> str:
+    def _seal(self, record: Array) -> str:
         """A checksum of names and shapes as well as values, which the archive's own does not always reach."""
-        digest = hashlib.sha256(self.path.name.encode())
-        for name, array in sorted(weights.items()):
-            digest.update(repr((name, array.shape, array.dtype.str)).encode())
-            digest.update(array.tobytes())
-        return digest.hexdigest()
+        return hashlib.sha256(f"{self.path.name} {record.dtype.descr}".encode() + record.tobytes()).hexdigest()
 
     def _make_room(self) -> None:
         """Beyond MAX_BYTES, drop what has gone longest unused. Sweep up the locks and drafts of killed trainers."""

@@ -1,1 +1,1 @@
-"""A small neural network library in numpy. Start reading at `layers`, then `graph`, then `trainer`."""
+"""A small neural network library in numpy. Start reading at `graph`, then `layers` and `spatial`, then `trainer`."""

@@ -1,5 +1,7 @@
 """Altered copies to train on. Never flips, which change what an image means."""
 
+from __future__ import annotations  # Naming numpy.random would import it, and slow every launch.
+
 from typing import NamedTuple
 
 import numpy as np

@@ -69,3 +69,15 @@ def forward(
         return gradients
 
     return x, backpropagate
+
+
+@dataclass(frozen=True)
+class Network:
+    layers: Sequence[Layer]
+    # (n, h, w) images -> what the first layer takes. It may read the weights, and does not learn.
+    inputs: Callable[[Weights, Array], Array]
+    images_at_once: int
+
+    def scores(self, weights: Weights, images: Array) -> Array:
+        """(class, image) scores, in scratch memory."""
+        return forward(self.layers, weights, self.inputs(weights, images))[0]

@@ -7,7 +7,7 @@ from tui_vision.models.network.graph import Slot, Step
 
 
 def dense(x: Array, slot: Slot, units: int, role: str = "hidden") -> Step:
-    """Each unit is a weighted sum of every input. The optimiser treats a "hidden" matrix and a "readout" apart."""
+    """Each unit is a weighted sum of every input. A "hidden" matrix starts at random, and a "readout" at zero."""
     matrix = slot.weight(role, lambda: slot.random(units, len(x)) * (role == "hidden"))
     bias = slot.weight("bias", lambda: np.zeros((units, 1)))
 

@@ -1,7 +1,9 @@
 """Training: show the network a batch, measure the loss, and move every weight a little way downhill."""
 
+from __future__ import annotations  # Naming numpy.random would import it, and slow every launch.
+
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import reduce
 
@@ -12,22 +14,10 @@ from tui_vision.core.workers import in_parallel, single_threaded_blas
 from tui_vision.data.dataset import Dataset
 from tui_vision.models.model import Training, Weights
 from tui_vision.models.network.augmentation import Variety, augment
-from tui_vision.models.network.graph import Layer, forward
+from tui_vision.models.network.graph import Network, forward
 from tui_vision.models.network.layers import cross_entropy
 from tui_vision.models.network.optimiser import Optimiser
 from tui_vision.models.network.rows import in_blocks
-
-
-@dataclass(frozen=True)
-class Network:
-    layers: Sequence[Layer]
-    # (n, h, w) images -> a fresh array for the first layer. It may use the weights, and does not learn.
-    inputs: Callable[[Weights, Array], Array]
-    images_at_once: int
-
-    def scores(self, weights: Weights, images: Array) -> Array:
-        """(class, image) scores, in scratch memory."""
-        return forward(self.layers, weights, self.inputs(weights, images))[0]
 
 
 @dataclass(frozen=True)

@@ -82,7 +82,7 @@ def _principal_axes(features: Array) -> Weights:
     mean = features.mean(axis=0)
     with single_threaded_blas():
         variances, axes = np.linalg.eigh(np.cov(features, rowvar=False))
-    spread = math.sqrt(max(variances[-COMPONENTS:].sum(), 1e-6))
+    spread = math.sqrt(max(variances[-COMPONENTS:].sum(), 1e-3))
     return {"mean": mean, "axes": (axes[:, -COMPONENTS:] * (0.5 / spread)).astype(np.float32)}
 
 

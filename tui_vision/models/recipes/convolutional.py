@@ -10,11 +10,11 @@ from tui_vision.data.dataset import Dataset
 from tui_vision.models.model import Training, Weights
 from tui_vision.models.network.augmentation import Variety
 from tui_vision.models.network.centring import centre
-from tui_vision.models.network.graph import Layer
+from tui_vision.models.network.graph import Layer, Network
 from tui_vision.models.network.layers import dense, relu
 from tui_vision.models.network.rows import shuffled
 from tui_vision.models.network.spatial import SIDE, convolution, flatten, global_max, max_pool, normalise
-from tui_vision.models.network.trainer import Network, Schedule, Trainer
+from tui_vision.models.network.trainer import Schedule, Trainer
 from tui_vision.models.recipes.sizing import shards_for, shrink, shrunk_training_set, within, working_shape
 
 BATCH = 64
@@ -29,7 +29,7 @@ class Convnet:
 
     def __init__(self, dataset: Dataset) -> None:
         self.dataset, self.shape = dataset, working_shape(dataset.shape)
-        self.images_at_once = within(1, 50_000 / math.prod(dataset.shape), 128)
+        self.images_at_once = within(1, 75_000 / math.prod(dataset.shape), 192)
         readout = partial(dense, units=len(dataset.classes), role="readout")
         self.network = Network([*self._trunk(), *self._head(), readout], self._inputs, self.images_at_once)
 
@@ -50,15 +50,17 @@ class Convnet:
         def stage(channels: int, pooled: bool = False) -> list[Layer]:
             return [partial(convolution, channels=channels), *[max_pool] * pooled, normalise, relu]
 
-        area, side = math.prod(self.shape), min(self.shape)
+        area, side, classes = math.prod(self.shape), min(self.shape), len(self.dataset.classes)
         if area <= self.unpooled_area or side < 4:
-            return [*stage(16), *stage(24), *stage(32)]
-        return [*stage(16, pooled=area > 300 and side >= 8), *stage(32, pooled=True), *stage(64)]
+            return [*stage(16), *stage(24), *stage(within(32, classes, 128))]
+        first = stage(16, pooled=area > 300 and side >= 8)
+        return [*first, *stage(32, pooled=True), *stage(within(64, classes, 128))]
 
     def _head(self) -> list[Layer]:
         return [global_max]
 
     def settings(self) -> Weights:
+        """What is decided from the data before training, and kept with the weights."""
         return {}
 
     def _inputs(self, weights: Weights, images: Array) -> Array:

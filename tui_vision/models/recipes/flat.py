@@ -13,10 +13,10 @@ from tui_vision.data.dataset import Dataset
 from tui_vision.errors import InputError
 from tui_vision.models.model import Training, Weights
 from tui_vision.models.network.augmentation import Variety
-from tui_vision.models.network.graph import Layer
+from tui_vision.models.network.graph import Layer, Network
 from tui_vision.models.network.layers import dense, maxout, relu
 from tui_vision.models.network.rows import set_aside, shuffled
-from tui_vision.models.network.trainer import Network, Schedule, Trainer
+from tui_vision.models.network.trainer import Schedule, Trainer
 from tui_vision.models.recipes.sizing import shards_for, shrink, shrunk_training_set, within, working_shape
 
 # (n, h, w) images -> (n, features)
@@ -161,7 +161,7 @@ class Augmented(Logistic):
 
     def schedule(self) -> Schedule:
         images, batch = within(150_000, 380 * len(self.dataset.train), 1_500_000), 512
-        shards = shards_for(images * self.features / 5)
+        shards = shards_for(images * self.features / 5)  # A pixel costs about a fifth of what it does a convnet.
         return Schedule(images // (batch * shards), batch, shards, forgetting=1, smoothing=0.2, variety=self.variety)
 
     def train(self) -> Training:
