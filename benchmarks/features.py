@@ -11,6 +11,7 @@ import tracemalloc
 from functools import partial
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from tui_vision.core import EDGE_BANK, feature_maps
 from tui_vision.data import load_dataset
@@ -39,7 +40,19 @@ def nested_loops(images, kernels):
 
 
 def all_at_once(images, kernels):
-    """A Python loop over positions, each step treating all images and kernels together."""
+    """The lesson's way, in numpy's usual float64: a loop over kernels and windows, on all images together."""
+    images, side = images.astype(np.float64), kernels.shape[1]
+    padded = np.pad(images, ((0, 0), (side // 2,) * 2, (side // 2,) * 2))
+    out = np.empty((len(images), len(kernels), *((length - SIZE) // STRIDE + 1 for length in images.shape[1:])))
+    for k, kernel in enumerate(kernels):
+        edges = np.maximum(np.einsum("nyxij,ij->nyx", sliding_window_view(padded, (side, side), (1, 2)), kernel), 0)
+        for y, x in np.ndindex(out.shape[2:]):
+            out[:, k, y, x] = edges[:, y * STRIDE : y * STRIDE + SIZE, x * STRIDE : x * STRIDE + SIZE].max(axis=(1, 2))
+    return out
+
+
+def tuned_at_once(images, kernels):
+    """The same idea at its best: float32, all kernels in one matrix product, and contiguous pooling."""
     count, height, width = images.shape
     side = kernels.shape[1]
     padded = np.pad(images, ((0, 0), (side // 2,) * 2, (side // 2,) * 2))
@@ -155,6 +168,7 @@ def main():
         "10,000, sum pooling": (mnist[:10_000], kernels(), "sum"),
         "10,000, uint8": (raw[:10_000], kernels()),
         "10,000 against all at once": (mnist[:10_000], kernels(), "max", all_at_once),
+        "10,000 against it, tuned": (mnist[:10_000], kernels(), "max", tuned_at_once),
         "200 against nested loops": (mnist[:200], kernels(), "max", nested_loops),
     }
     work = {name: partial(compare, name, *arguments) for name, arguments in rows.items()}

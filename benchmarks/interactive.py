@@ -39,7 +39,8 @@ TOURS = {
 def summary(replies):
     times = sorted(1000 * reply.seconds for reply in replies)
     size = statistics.median(reply.size for reply in replies)
-    return f"median {statistics.median(times):5.1f} ms, p95 {times[int(0.95 * (len(times) - 1))]:5.1f} ms, {size:6.0f} bytes"
+    median, p95 = statistics.median(times), times[int(0.95 * (len(times) - 1))]
+    return f"median {median:5.1f} ms, p95 {p95:5.1f} ms, {size:6.0f} bytes"
 
 
 def launch_time(command, text, env=None):
@@ -59,7 +60,9 @@ def launch(options):
         with tempfile.TemporaryDirectory() as cache, Terminal(APP, env={"XDG_CACHE_HOME": cache}) as terminal:
             frames.append(terminal.wait_for("original"))
             predictions.append(terminal.wait_for("96.1%"))
-    print(f"first launch: a frame {statistics.median(frames):.3f} s, a prediction {statistics.median(predictions):.2f} s")
+    print(
+        f"first launch: a frame {statistics.median(frames):.3f} s, a prediction {statistics.median(predictions):.2f} s"
+    )
     for flag in ("--help", "--version"):
         times = []
         for _ in range(9):
@@ -76,7 +79,9 @@ def next_image(options):
             with Terminal(command, *size) as terminal:
                 terminal.wait_for("%")
                 terminal.settle(1.0)
-                print(f"next image, {size[0]}×{size[1]}, {name:11}{summary([terminal.press('right') for _ in range(40)])}")
+                print(
+                    f"next image, {size[0]}×{size[1]}, {name:11}{summary([terminal.press('right') for _ in range(40)])}"
+                )
 
 
 def views(options):
@@ -115,7 +120,8 @@ def slow_link(options):
         with SlowLink(APP, *size) as terminal:
             terminal.wait_for("96.1%")
             terminal.settle(1.0)
-            print(f"held key over 256 kbit/s, {size[0]}×{size[1]}: right {terminal.hold('right', 5.0):.2f} s after release")
+            seconds = terminal.hold("right", 5.0)
+            print(f"held key over 256 kbit/s, {size[0]}×{size[1]}: right {seconds:.2f} s after release")
 
 
 def resources(options):
@@ -131,7 +137,7 @@ def resources(options):
         print(f"idle: {idle.size} bytes, {(status(terminal.pid)[0] - before) / 10:.1%} of a core")
         memory = []
         for _ in range(10):
-            for key in (["right", "d", "down", ".", "right", "s", "+", "left", ",", "-"] * 100):
+            for key in ["right", "d", "down", ".", "right", "s", "+", "left", ",", "-"] * 100:
                 terminal.first_frame_after(key, pause=0, draw=False)
             memory.append(f"{status(terminal.pid)[1]:.0f}")
         print("MB after each 1,000 keys:", *memory)

@@ -1,6 +1,6 @@
 """Seeded nonsense: keys, clicks and resizes, sent to the real app in a real pseudo-terminal.
 
-    python -m tests.monkey [EVENTS] [SEED]
+python -m tests.monkey [EVENTS] [SEED]
 """
 
 import random
@@ -11,10 +11,30 @@ from tests.terminal import APP, KEYS, Terminal
 from tui_vision.explorer.actions.table import ACTIONS, ALWAYS
 
 ALL_KEYS = sorted(
-    {key for place, actions in ACTIONS.items() if place != ALWAYS for action in actions for keys in action.keys for key in keys.split()}
+    {
+        key
+        for place, actions in ACTIONS.items()
+        if place != ALWAYS
+        for action in actions
+        for keys in action.keys
+        for key in keys.split()
+    }
     - {"q", "D"}  # One quits. The other can start a download, so data is switched by whole words below.
 )
-SIZES = [(80, 24), (80, 24), (80, 23), (72, 20), (100, 30), (120, 40), (200, 55), (400, 120), (1, 1), (30, 8), (300, 20), (72, 90)]
+SIZES = [
+    (80, 24),
+    (80, 24),
+    (80, 23),
+    (72, 20),
+    (100, 30),
+    (120, 40),
+    (200, 55),
+    (400, 120),
+    (1, 1),
+    (30, 8),
+    (300, 20),
+    (72, 90),
+]
 _SEQUENCES = KEYS | {"shift+tab": "\x1b[Z", "f1": "\x1bOP", "home": "\x1b[H", "end": "\x1b[F"}
 _SEQUENCES |= {"pageup": "\x1b[5~", "pagedown": "\x1b[6~", "escape": "\x1b\x00"}  # Esc then [ is ambiguous.
 
@@ -27,7 +47,13 @@ def events(seed, count):
         if roll < 0.01:
             yield "resize", *(size := chance.choice(SIZES))
         elif roll < 0.2:
-            yield "mouse", chance.choice([0, 0, 2, 32, 35, 64]), chance.randrange(size[0]), chance.randrange(size[1]), roll < 0.16
+            yield (
+                "mouse",
+                chance.choice([0, 0, 2, 32, 35, 64]),
+                chance.randrange(size[0]),
+                chance.randrange(size[1]),
+                roll < 0.16,
+            )
         elif roll < 0.4:
             yield "key", chance.choice(["tab", "enter", "enter", "escape", "escape", "]"])
         else:

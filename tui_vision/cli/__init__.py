@@ -20,6 +20,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     gc.disable()  # Imports make no garbage, and looking for it is a tenth of the launch.
     try:
         from tui_vision.cli.commands import run
-    finally:
+
         gc.enable()
-    return run(arguments)
+        return run(arguments)
+    except KeyboardInterrupt:
+        return 130

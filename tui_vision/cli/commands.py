@@ -2,7 +2,6 @@
 
 import argparse
 import os
-import signal
 import sys
 from importlib import import_module
 from typing import NamedTuple, NoReturn
@@ -125,8 +124,6 @@ def run(arguments: list[str]) -> int:
     except MemoryError:
         complain("not enough memory for that; use fewer or smaller images")
         return 2
-    except KeyboardInterrupt:
-        return 128 + signal.SIGINT
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains as it flushes at exit
         return 141  # as if by SIGPIPE
