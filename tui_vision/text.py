@@ -39,3 +39,12 @@ def byte_size(count: float) -> str:
     """
     unit, size = ("GB", 1e9) if count >= 25e7 else ("MB", 1e6) if count >= 25e4 else ("kB", 1e3)
     return f"{count / size:,.1f} {unit}"
+
+
+def whole_percent(share: float) -> int:
+    """Rounded, except that 100 means all.
+
+    >>> whole_percent(0.459), whole_percent(0.998), whole_percent(1)
+    (46, 99, 100)
+    """
+    return 100 if share >= 1 else min(99, round(share * 100))

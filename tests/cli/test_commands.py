@@ -11,6 +11,7 @@ import pytest
 from PIL import Image
 from scipy import ndimage
 
+from tests.onnx_export import export_linear, fit_linear
 from tests.terminal import APP
 from tui_vision.cli import main
 from tui_vision.core import feature_maps, oriented_kernels
@@ -151,6 +152,7 @@ def test_interrupted_features_leave_no_file(tmp_path, ending):
         ("audit --rotate nan", "from 0 to 180"),
         ("audit --limit 0", "at least 1"),
         ("audit --fail-under most", "0.9"),
+        ("audit --fail-under 1.5", "90%"),
         ("features --out no/where.npy", "no folder"),
         ("tour 12", "1 or pixels"),
         ("scroe", "score"),
@@ -177,3 +179,26 @@ def test_launches_that_race_for_one_cache_all_succeed(empty_cache):
     outputs = {racer.communicate()[0] for racer in racers}
     assert [racer.returncode for racer in racers] == [0] * 8
     assert len(outputs) == 1
+
+
+def test_an_onnx_model_audits_like_the_same_model_in_python_on_a_folder(run, tmp_path):
+    names = ["Zero", "one", "two"]  # Capitals sort first, as they do for torchvision.
+    for index in np.flatnonzero(DIGITS.labels < 3)[:90]:
+        (folder := tmp_path / "images" / names[DIGITS.labels[index]]).mkdir(parents=True, exist_ok=True)
+        Image.fromarray(DIGITS.images[index] * 15).save(folder / f"{index}.png")
+    weights, biases = fit_linear(load_dataset("images"))
+    export_linear(tmp_path / "net.onnx", weights, biases, shape=(1, 1, 8, 8))
+    np.savez("net.npz", weights=weights, biases=biases)
+    (tmp_path / "net.py").write_text(
+        "import numpy as np\nnet = np.load('net.npz')\n"
+        "same = lambda x: x.reshape(len(x), -1) @ net['weights'] + net['biases']\n"
+        "backwards = lambda x: same(x)[:, ::-1]"
+    )
+    onnx, python = run("audit --json --data images --model net.onnx --model net.py:same")
+    assert "27 held-out images of 90" in run.err
+    assert onnx["accuracy"] > 0.9
+    assert (onnx["shift_accuracy"], onnx["consistency"]) == (python["shift_accuracy"], python["consistency"])
+    run("score --data images --model net.py:backwards")
+    assert "--classes (taken as Zero, one, two)" in run.err
+    [row] = run("score --json --data images --model net.py:backwards --classes two,one,Zero --subset all")
+    assert (row["images"], row["accuracy"] > 0.9, run.err) == (90, True, "")

@@ -81,8 +81,10 @@ def test_any_value_range(npz, low, high, scale):
     np.testing.assert_allclose(dataset.images + dataset.offset, values, atol=1e-3)
 
 
-def test_classes_sort_naturally(npz):
-    assert npz(x=X, y=np.array(["10", "9", "b2", "B10", "-1"] * 6)).classes == ("-1", "9", "10", "b2", "B10")
+def test_numbers_sort_as_numbers_and_names_as_other_libraries_sort_them(npz):
+    assert npz(x=X, y=np.array(["10", "9", "-1"] * 10)).classes == ("-1", "9", "10")
+    names = np.array(["10", "9", "b2", "B10", "a"] * 6)
+    assert npz(x=X, y=names).classes == tuple(np.unique(names))
 
 
 def test_a_class_of_one_image_is_pointed_out(npz):

@@ -23,7 +23,8 @@ def load(tmp_path):
 def test_one_subfolder_a_class(load, above):
     strays = dict.fromkeys([".DS_Store", "9/.DS_Store", "9/._0.png", "__MACOSX/9/0.png", "9/Thumbs.db", "README"], b"x")
     dataset = load([above + name for name in CLASSES], strays)
-    assert (dataset.classes, dataset.notes) == (("9", "10", "[red]cat"), ())
+    assert (dataset.classes, dataset.notes) == (("10", "9", "[red]cat"), ())
+    assert all(dataset.classes[label] in file for label, file in zip(dataset.labels, dataset.files, strict=True))
     assert (dataset.images == IMAGE).all()
     assert sorted(dataset.labels[dataset.held_out]) == [0, 1, 2]
 

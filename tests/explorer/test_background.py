@@ -4,6 +4,8 @@ import threading
 import time
 
 from tests.driving import new_session
+from tui_vision.explorer.tour.flow import at_step
+from tui_vision.explorer.tour.reader import read_lesson
 from tui_vision.ui.scene import Scene
 from tui_vision.ui.screen import render
 from tui_vision.ui.terminal import Terminal
@@ -75,3 +77,13 @@ def test_training_works_without_a_cache_and_follows_the_dials(tmp_path, monkeypa
             app.session.press("]")
         assert "of 540 held out" not in app.frame()
         assert app.until("of 540 held out").split("\n")[-3] != first
+
+
+def test_a_lessons_key_waits_for_the_model_that_it_needs(empty_cache, tmp_path):
+    (tmp_path / "a.toml").write_text(
+        'title = "A"\n[[step]]\nset = {model = "guess"}\nsay = "S"\npress = "x"\nthen = "Found"'
+    )
+    with Behind("--model guess") as app:
+        app.session.state = at_step(app.session.state, app.session.lab, read_lesson(tmp_path / "a.toml"), 0)
+        app.session.press("x")
+        app.until("Found")

@@ -131,6 +131,6 @@ def test_a_long_shared_command_survives_its_line_breaks():
     import subprocess
 
     driver = Driver("--model pixels --input-scale 'a b" + " c" * 60 + "'").press("e ] ] 1 / 7 enter C")
-    shown = "\n".join(driver.text.split("\n")[4:-1]).strip().replace("vision-tui", "printf '%s\\n'", 1)
+    shown = "\n".join(driver.text.split("\n")[4:-2]).strip().replace("vision-tui", "printf '%s\\n'", 1)
     words = subprocess.run(["sh", "-c", shown], capture_output=True, text=True, check=True).stdout.splitlines()
     assert words == ["--model=pixels", f"--input-scale={driver.state.input_scale}", f"--kernel={driver.state.kernel}"]

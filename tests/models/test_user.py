@@ -183,7 +183,7 @@ def test_each_model_imports_its_own_neighbours(python_model, tmp_path):
         ("model = lambda x: x", r"not \(5, 8, 8\)"),
         ("model = lambda x: np.arange(5)", r"not \(5,\)"),
         ("model = lambda x: np.ones((1, 10))", r"not \(1, 10\)"),
-        ("model = lambda x: np.ones((5, 9))", "9 scores an image, but the data has 10 classes"),
+        ("model = lambda x: np.ones((5, 9))", "9 scores an image, but digits has 10 classes"),
         ("model = lambda x: np.full((5, 10), np.nan)", "NaN"),
     ],
 )

@@ -72,3 +72,9 @@ def test_sending_only_the_changes_gives_the_same_screen_as_sending_everything(fi
         return [[cell.data.strip() and cell for cell in map(screen.buffer[y].__getitem__, range(20))] for y in range(3)]
 
     assert shown(frame(first), frame(second)) == shown(frame(second))
+
+
+@pytest.mark.parametrize("page", ["shifts", "table", "occlusion"])
+def test_five_models_fit_under_tmuxs_status_line_and_more_are_mentioned(page, warm_cache):
+    assert "robust" in Driver(f"--view robustness --page {page}", (80, 23)).text
+    assert "of the 5 models" in Driver("--view robustness", (72, 20)).text

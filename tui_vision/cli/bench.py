@@ -4,13 +4,15 @@ import sys
 from argparse import Namespace
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
+from dataclasses import replace
 from typing import TypeVar
 
 from tui_vision.cli.output import Progress, complain, progress
 from tui_vision.core import Alteration
+from tui_vision.data import BUILT_IN
 from tui_vision.errors import InputError
 from tui_vision.explorer.lab import Lab
-from tui_vision.explorer.results import SCALING_HINT
+from tui_vision.explorer.results import near_chance_hint
 from tui_vision.explorer.settings import Settings, configured
 from tui_vision.models import Model
 from tui_vision.models.scoring import Survey, survey
@@ -25,8 +27,24 @@ class Bench:
         self.lab = Lab(bar)
         self.state = configured(settings, self.lab)
         self.exit_code = 0
+        if self.state.input_scale and not any(map(is_user_model, self.state.models)):
+            self.warn("--input-scale is for your own models; the built-in ones ignore it")
         for note in self.state.dataset.notes:
             self.warn(note)
+
+    def scored_images(self) -> str:
+        """Which images the figures are of, in words."""
+        dataset, subset = self.state.dataset, self.state.subset
+        kind = f"{subset} " if subset in ("held-out", "training") else ""
+        return f"{dataset.name}: {len(self.state.browsable):,} {kind}images of {len(dataset.images):,}"
+
+    def advise_on_subset(self) -> None:
+        state = self.state
+        own = [is_user_model(name) for name in state.models]
+        if state.subset != "held-out" and not all(own):
+            self.warn("built-in models have trained on some of these images, which flatters them")
+        elif state.subset == "held-out" and any(own) and not (state.dataset.own_split or state.source.data in BUILT_IN):
+            self.warn(f"{self.scored_images()}; if your model trained on none of them, --subset all scores them all")
 
     def warn(self, text: object) -> None:
         self.bar.clear()
@@ -49,10 +67,11 @@ class Bench:
         return results
 
     def score(self, name: str, model: Model, poses: Sequence[Alteration], limit: int | None = None) -> Survey:
-        for scored in survey(model, self.state.dataset, poses, limit):
+        dataset = replace(self.state.dataset, held_out=self.state.browsable)
+        for scored in survey(model, dataset, poses, limit):
             self.bar(f"scoring {name}", scored.covered / scored.total)
         if is_user_model(name) and str(poses[0]) == "none" and scored.near_chance:
-            self.warn(f"{name} is {SCALING_HINT}")
+            self.warn(f"{name} is {near_chance_hint(self.state.dataset)}")
         return scored
 
 

@@ -11,7 +11,7 @@ from tui_vision.cli.output import complain
 from tui_vision.errors import InputError
 from tui_vision.explorer.settings import SETTINGS, Settings
 
-_DATA = ("data", "test-data", "label-column", "image-shape", "labels", "experiment")
+_DATA = ("data", "test-data", "label-column", "image-shape", "labels", "classes", "experiment")
 _MODELS = (*_DATA, "model", "input-scale", "dials", "border")
 _EVERYDAY = (*_MODELS, "alter", "index", "kernel", "theme")
 
@@ -30,8 +30,8 @@ COMMANDS = {
         "show",
         (*_MODELS, "alter", "index", "kernel", "padding", "response"),
     ),
-    "score": Command("held-out accuracy of each model under each --alter", "score", _MODELS),
-    "audit": Command("each model over a grid of shifts and rotations", "audit", _MODELS),
+    "score": Command("held-out accuracy of each model under each --alter", "score", (*_MODELS, "subset")),
+    "audit": Command("each model over a grid of shifts and rotations", "audit", (*_MODELS, "subset")),
     "predict": Command("each model's answer for each picture", "predict", (*_MODELS, "alter", "skip")),
     "features": Command("write pooled features to an .npy file", "features", (*_DATA, "dials", "subset")),
 }
@@ -39,6 +39,8 @@ COMMANDS = {
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
+        if message.endswith("expected one argument"):
+            message += "; join a value that starts with - to its option by ="
         raise InputError(f"{message}; see {self.prog} --help")
 
 

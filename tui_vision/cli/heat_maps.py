@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from rich.color import Color
 
-from tui_vision.text import ascii_only, harmless
+from tui_vision.text import ascii_only, harmless, whole_percent
 from tui_vision.ui.styles import heat_colour
 
 CELL, FONT, MAPS_ACROSS = 44, 15, 3
@@ -46,7 +46,7 @@ def _labels(data: str, reports: list[dict[str, Any]], side: int, width: int) -> 
             yield Label(left - CELL, top + (row + 2) * CELL, CELL, str(shift))
             for column, share in enumerate(report["shift_accuracy"][row]):
                 fill = Color.from_ansi(heat_colour(share)).get_truecolor().hex
-                yield Label(left + column * CELL, top + (row + 2) * CELL, CELL, f"{int(share * 100 + 1e-9)}", fill)
+                yield Label(left + column * CELL, top + (row + 2) * CELL, CELL, str(whole_percent(share)), fill)
 
 
 def _svg(labels: list[Label], width: int, height: int) -> bytes:

@@ -17,14 +17,13 @@ def run(options: Namespace, settings: Settings) -> int:
         border, texts = work.state.alteration.border, options.alterations or ["none"]
         asked = [(text, Alteration.parse(text, border)) for text in texts]
         poses = list(dict.fromkeys([Alteration(border=border), *(pose for _, pose in asked)]))
+        work.advise_on_subset()
         surveys = work.each_model(lambda name, model: work.score(name, model, poses))
     rows = [row for name, survey in surveys.items() for row in score_rows(name, survey, asked)]
     if options.json:
         emit_json(rows)
     elif rows:
-        dataset = work.state.dataset
-        heading = f"{dataset.name}: all {len(dataset.held_out):,} held-out images, border {border}"
-        emit([heading, "", *score_table(rows)], options.ascii)
+        emit([f"{work.scored_images()}, border {border}", "", *score_table(rows)], options.ascii)
     return work.exit_code
 
 

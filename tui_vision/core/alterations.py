@@ -122,6 +122,8 @@ class Alteration:
 def _parse_setting(name: str, written: str) -> tuple[str, Any]:
     opposites = {setting.opposite: name for name, setting in SETTINGS.items() if setting.opposite}
     if name == "flip":
+        if not written:
+            raise InputError("flip needs a direction: flip=horizontal, flip=vertical or flip=both")
         return name, written
     if name == "invert":
         switch = {"": True, "1": True, "true": True, "yes": True, "0": False, "false": False, "no": False}

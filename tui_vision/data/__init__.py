@@ -1,6 +1,7 @@
 """Data sets and pictures: one `Dataset` type, one reader a format, and the preparation of pictures."""
 
 from tui_vision.data.dataset import UNLABELLED, Dataset
+from tui_vision.data.labels import with_class_order
 from tui_vision.data.load import BUILT_IN, load_dataset
 from tui_vision.data.options import ReadOptions
 from tui_vision.data.pictures import SAMPLE_PHOTOS, Picture, png_bytes, read_picture
@@ -23,5 +24,6 @@ __all__ = [
     "png_bytes",
     "prepare",
     "read_picture",
+    "with_class_order",
     "with_test_data",
 ]

@@ -28,6 +28,7 @@ class Dataset:
     offset: float = 0.0  # `images + offset` are the values as the source had them
     own_split: bool = False  # whether the source itself said which images to hold out
     notes: tuple[str, ...] = ()  # what the reader skipped or assumed, one line each
+    files: tuple[str, ...] = ()  # each image's, where the source is a folder of pictures
 
     @property
     def shape(self) -> tuple[int, int]:

@@ -1,6 +1,7 @@
 """A folder of pictures: one subfolder a class, perhaps below train/ and test/."""
 
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -56,7 +57,8 @@ def read_picture_folder(source: str, folder: Path, options: ReadOptions, progres
     labels = np.array([entry.label for entry in kept]) if kept[0].label else None
     halves = {False: slice(cut), True: slice(cut, len(kept))}
     parts = [Part(images[half], None if labels is None else labels[half], side) for side, half in halves.items()]
-    return assemble(source, parts, scale=255.0, notes=notes)
+    files = tuple(str(entry.path.relative_to(folder)) for entry in kept)
+    return replace(assemble(source, parts, scale=255.0, notes=notes), files=files)
 
 
 def _entries(folder: Path, notes: list[str]) -> list[_Entry]:

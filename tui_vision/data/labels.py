@@ -5,13 +5,14 @@ import math
 import re
 import unicodedata
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tui_vision.data.dataset import Indices
+from tui_vision.data.dataset import Dataset, Indices
 from tui_vision.data.reading import MAX_CLASSES, check_size, reading, some
 from tui_vision.errors import InputError
 
@@ -23,7 +24,10 @@ _MISSING = re.compile(r"|nan|-?inf|n/?a|null|#.+[!?]|#n/a", re.IGNORECASE)  # as
 def find_classes(source: str, labels: Sequence[object], notes: list[str]) -> tuple[Indices, tuple[str, ...]]:
     """Each label's position among the class names, and those names."""
     name_of = {label: class_name(label) for label in set(labels)}
-    classes = sorted(set(name_of.values()), key=natural_order)
+    # A user's model has its columns in some order. This is the one that torchvision, Keras and scikit-learn give names.
+    classes = sorted(set(name_of.values()))
+    if all(map(_NUMBER.fullmatch, classes)):
+        classes.sort(key=float)
     if len(classes) > MAX_CLASSES:
         raise InputError(f"{source}: {len(classes):,} different labels are past the limit of {MAX_CLASSES:,} classes")
     words = [name for name in classes if not _NUMBER.fullmatch(name)]
@@ -37,6 +41,15 @@ def find_classes(source: str, labels: Sequence[object], notes: list[str]) -> tup
     if 0 < len(lone) < len(classes):
         notes.append(f"{source}: these classes have only one image, and may be slips: {some(lone)}")
     return positions, tuple(classes)
+
+
+def with_class_order(dataset: Dataset, text: str) -> Dataset:
+    """The same data, with its classes in the order of a comma-separated list."""
+    names = [class_name(name) for name in next(csv.reader([text.replace("\n", " ")]))]
+    if sorted(names) != sorted(dataset.classes):
+        raise InputError(f"--classes should list each class of {dataset.name} once: {some(dataset.classes)}")
+    positions = np.array([names.index(name) for name in dataset.classes], np.intp)
+    return replace(dataset, labels=positions[dataset.labels], classes=tuple(names))
 
 
 def class_name(label: object) -> str:

@@ -12,8 +12,8 @@ from tui_vision.errors import InputError
 
 BUILT_IN = {
     "digits": "1,797 handwritten digits, 8×8",
-    "shapes": "1,600 circles, squares, triangles and stars, 28×28",
-    "mnist": "70,000 handwritten digits, 28×28; an 11 MB download on first use",
+    "shapes": "1,600 generated shapes of four kinds, 28×28",
+    "mnist": "70,000 handwritten digits, 28×28; 11 MB to fetch",
 }
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".data", ".tra", ".tes")  # the last three are UCI's
 

@@ -37,6 +37,7 @@ def with_test_data(dataset: Dataset, other: Dataset, progress: Progress | None =
         held_out=np.arange(len(kept), len(images)),
         own_split=True,
         notes=dataset.notes + other.notes,
+        files=("",) * len(kept) + tuple(other.files[index] for index in chosen) if other.files else (),
     )
 
 

@@ -46,7 +46,7 @@ def _new_camera(dataset: Dataset) -> Dataset:
     """The held-out images through a softer lens, with grey where there was black."""
     images = dataset.images.astype(np.float32)
     blurred = convolve(images[dataset.held_out], KERNELS["blur"], "same")
-    images[dataset.held_out] = (0.7 * blurred + 0.3 * dataset.scale).clip(0, dataset.scale)
+    images[dataset.held_out] = (0.4 * (images[dataset.held_out] + blurred) + 0.2 * dataset.scale).clip(0, dataset.scale)
     return replace(dataset, name="new camera", images=images)
 
 

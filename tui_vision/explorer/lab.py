@@ -8,7 +8,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from tui_vision.core import Dials
-from tui_vision.data import Dataset, load_dataset, with_test_data
+from tui_vision.data import Dataset, load_dataset, with_class_order, with_test_data
 from tui_vision.errors import InputError
 from tui_vision.explorer.experiments import EXPERIMENTS
 from tui_vision.explorer.jobs import Job, Lane
@@ -29,6 +29,10 @@ KEPT_DATASETS = 8
 
 class Waiting(Exception):
     """An action needs a result that is not ready. It will be tried again; the message says what it waits for."""
+
+
+class Untrained(InputError):
+    """Training can take minutes, so a key that needs the model is refused, and does not hold up the others."""
 
 
 class Slot(NamedTuple):
@@ -77,8 +81,8 @@ class Lab:
             self._screen_idle.set()
 
     @property
-    def busy(self) -> bool:
-        return any(lane.busy for lane in self._lanes.values()) or any(trainer.busy for trainer in self._trainers)
+    def works_behind(self) -> bool:
+        return self._wake is not None
 
     def close(self) -> None:
         for trainer in self._trainers:
@@ -113,6 +117,11 @@ class Lab:
         assert job.value is not None
         return job.value
 
+    @property
+    def sources(self) -> list[Source]:
+        """The data sets that are loaded."""
+        return list(self._datasets)
+
     def warm_up(self, module: str) -> None:
         self.ask(module, lambda: iter([import_module(module)]), lane="loading")
 
@@ -143,8 +152,10 @@ class Lab:
     def model(self, state: State, name: str) -> Model:
         """For actions: a model that is ready, or the reason why not."""
         slot = self.slot(state, name)
+        if slot.error is not None:
+            raise InputError(slot.error)
         if slot.model is None:
-            raise InputError(slot.error or f"{name} is not ready yet; wait for it, or press m for another model")
+            raise Untrained(f"{name} is not ready yet; wait for it, or press m for another model")
         return slot.model
 
     def _look_up(self, order: Order) -> Slot:
@@ -170,6 +181,8 @@ class Lab:
             dataset = load_dataset(source.data, source.options, self._report)
             if source.test_data is not None:
                 dataset = with_test_data(dataset, load_dataset(source.test_data, source.options, self._report))
+            if source.classes is not None:
+                dataset = with_class_order(dataset, source.classes)
             yield EXPERIMENTS[source.experiment](dataset)
         finally:
             self._loading = ""

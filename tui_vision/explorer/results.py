@@ -1,5 +1,6 @@
 """What each model makes of the image in hand and of the held-out images. What is not ready is None."""
 
+import time
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
@@ -7,6 +8,8 @@ from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 import numpy as np
 
 from tui_vision.core import Alteration, Array
+from tui_vision.data import Dataset
+from tui_vision.data.reading import some
 from tui_vision.explorer.jobs import Job
 from tui_vision.explorer.lab import Lab, lane_of
 from tui_vision.explorer.state import State
@@ -23,7 +26,7 @@ if TYPE_CHECKING:
 Value = TypeVar("Value")
 
 PACE = 0.025  # seconds a step, which is the longest that a newer request waits
-SCALING_HINT = "near chance on unaltered images: check --input-scale"
+LEARNING_PACE = 0.08  # seconds a step at least, so that a class can watch
 
 
 class Result(NamedTuple, Generic[Value]):
@@ -39,21 +42,8 @@ def _ask(
     model, _, progress, error = lab.slot(state, name)
     if model is None:
         return Result(None, progress, error, trained=False)
-    job = lab.ask((_Same(model), key), lambda: steps(model), lane_of(name), urgent)
+    job = lab.ask((model, key), lambda: steps(model), lane_of(name), urgent)
     return Result(error=str(job.error)) if job.error else Result(job.value)
-
-
-class _Same:
-    """Lets a model be part of a key, whatever it holds."""
-
-    def __init__(self, model: Model) -> None:
-        self.model = model
-
-    def __hash__(self) -> int:
-        return id(self.model)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Same) and other.model is self.model
 
 
 def scores(
@@ -73,19 +63,23 @@ def probabilities(state: State, lab: Lab, name: str, image: Array) -> Result[Arr
     """Built-in models are quick enough to answer within the frame."""
     model = lab.slot(state, name).model
     if model is not None and not is_user_model(name):
-        return Result(_predict(_Same(model), image.shape, image.astype(np.float32).tobytes()))
+        return Result(_predict(model, image.shape, image.astype(np.float32).tobytes()))
     return _ask(state, lab, name, image.tobytes(), lambda model: iter(model.probabilities(image[None])), urgent=True)
 
 
 @lru_cache(maxsize=16)
-def _predict(same: _Same, shape: tuple[int, int], pixels: bytes) -> Array:
-    answer: Array = same.model.probabilities(np.frombuffer(pixels, np.float32).reshape(1, *shape))[0]
+def _predict(model: Model, shape: tuple[int, int], pixels: bytes) -> Array:
+    answer: Array = model.probabilities(np.frombuffer(pixels, np.float32).reshape(1, *shape))[0]
     return answer
 
 
 def reliance(state: State, lab: Lab, name: str, image: Array) -> Result[Occlusion]:
     key = "occlusion", image.tobytes()
     return _ask(state, lab, name, key, lambda model: iter([occlusion(model, state.dataset, image)]))
+
+
+def near_chance_hint(dataset: Dataset) -> str:
+    return f"near chance on unaltered images: check --input-scale, and --classes (taken as {some(dataset.classes)})"
 
 
 class Standing(NamedTuple):
@@ -95,11 +89,6 @@ class Standing(NamedTuple):
     answer: Result[Array]
     before: Survey | None = None
     both: Survey | None = None  # unaltered and altered, on the same images
-
-    @property
-    def warning(self) -> str | None:
-        suspect = is_user_model(self.name) and self.before is not None and self.before.near_chance
-        return SCALING_HINT if suspect else None
 
 
 def standings(state: State, lab: Lab, subject: Subject) -> list[Standing]:
@@ -120,12 +109,20 @@ def learning(state: State, lab: Lab) -> "Job[Snapshot]":
     """The Learn view's training run. It goes on only while it is watched."""
     from tui_vision.models.learning import Learner
 
-    augment, attempt, pause_at = state.run
+    augment, attempt, pause_at, _ = state.run
     job = lab.ask(
         (state.dataset, augment, attempt),
-        lambda: Learner(state.dataset, augment).steps(),
+        lambda: _paced(Learner(state.dataset, augment).steps(), LEARNING_PACE * lab.works_behind),
         lane="learning",
         enough=lambda snapshot: pause_at is not None and snapshot.step >= pause_at,
     )
     lab.learned = job.value or lab.learned
     return job
+
+
+def _paced(steps: Iterator[Value], seconds: float) -> Iterator[Value]:
+    due = 0.0
+    for step in steps:
+        time.sleep(max(0, due - time.monotonic()))
+        due = time.monotonic() + seconds
+        yield step

@@ -104,6 +104,8 @@ def _write_pictures(state: State) -> list[str]:
 
 
 def _read_cursor(state: State, text: str) -> State:
+    if text == "none":
+        return state.but(cursor=None)
     panel, _, cell = text.partition(",")
     shapes = map_shapes(state)
     return state.but(cursor=Cursor(panel, *_pair("the cursor", cell, shapes[_one_of("map", panel, shapes)])))
@@ -126,6 +128,7 @@ SETTINGS = {
     ),
     "image-shape": Setting("HxW", "of images stored as flat rows", lambda state: state.source.options.image_shape),
     "labels": Setting("FILE", "the labels of an .npy file", lambda state: state.source.options.labels),
+    "classes": Setting("A,B,...", "the order of your model's outputs", lambda state: state.source.classes),
     "experiment": Setting(
         "NAME", f"spoil the data on purpose: {', '.join(EXPERIMENTS)}", lambda state: state.source.experiment
     ),
@@ -162,7 +165,7 @@ SETTINGS = {
     ),
     "subset": Setting(
         "NAME",
-        f"the images to step through: {', '.join(states.SUBSETS)}, or a list of indices",
+        f"which images: {', '.join(states.SUBSETS)}, or a list of indices",
         lambda state: _joined(state.subset),
         _read_subset,
     ),
@@ -258,7 +261,7 @@ def _source(settings: Settings, before: Source) -> Source:
     options = {field.name: given.get(field.name, getattr(before.options, field.name)) for field in fields(ReadOptions)}
     experiment = _one_of("experiment", given.get("experiment", before.experiment), EXPERIMENTS)
     data, test_data = given.get("data", before.data), given.get("test_data", before.test_data)
-    return Source(data, ReadOptions(**options), test_data, experiment)
+    return Source(data, ReadOptions(**options), test_data, given.get("classes", before.classes), experiment)
 
 
 def command_line(state: State) -> tuple[str, ...]:

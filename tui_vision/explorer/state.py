@@ -36,6 +36,7 @@ class Source(NamedTuple):
     data: str = "digits"
     options: ReadOptions = ReadOptions()
     test_data: str | None = None
+    classes: str | None = None  # their order
     experiment: str = "none"
 
 
@@ -60,6 +61,7 @@ class Run(NamedTuple):
     augment: bool = False
     attempt: int = 0
     pause_at: int | None = None
+    kernel: int = 0  # the one that is kept in sight
 
 
 class Message(NamedTuple):
@@ -84,6 +86,7 @@ class State:
 
     alteration: Alteration = Alteration()
     kernel: Kernel = named_kernel("vertical")
+    own_kernel: Kernel | None = None  # the last that was edited or learned, which stays among the others
     padding: str = "same"
     response: str | None = None  # one of RESPONSES; None is whichever suits the kernel
     dials: Dials = Dials()

@@ -79,11 +79,12 @@ def caption(state: State) -> list[str]:
             [f"{state.pictures.index(state.own) + 1} of {len(state.pictures)}"] if several else []
         )
     dataset = state.dataset
+    image = f"{(dataset.files and dataset.files[state.index]) or dataset.name} #{state.index}"
     if not dataset.classes:
-        return [f"{dataset.name} #{state.index}", "unlabelled"]
+        return [image, "unlabelled"]
     name = dataset.classes[dataset.labels[state.index]]
     article = "an" if name in ("8", "11", "18") or name[:1].lower() in "aeiou" else "a"
     kind = "held out" if is_held_out(state) else "training"
     if not isinstance(state.subset, str) and state.index in state.subset:
         kind = f"{state.subset.index(state.index) + 1} of {len(state.subset)}"
-    return [f"{dataset.name} #{state.index}", f"{article} {name}", kind]
+    return [image, f"{article} {name}" if name.isalnum() else name, kind]

@@ -68,7 +68,7 @@ def _entry(name: str, dataset: Dataset, dials: Dials) -> Entry:
     return Entry(name, dataset.fingerprint, dials if RECIPES[name].uses_dials else None)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _BuiltIn:
     method: Method
     weights: Weights

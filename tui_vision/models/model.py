@@ -1,6 +1,6 @@
 """What the rest of the product needs from a classifier."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Hashable
 from typing import Any, Protocol
 
 from numpy.typing import NDArray
@@ -11,7 +11,7 @@ Weights = dict[str, NDArray[Any]]
 Training = Generator[float, None, Weights]
 
 
-class Model(Protocol):
+class Model(Hashable, Protocol):
     def probabilities(self, images: NDArray[Any]) -> NDArray[Any]:
         """(n, height, width) images from 0 to the data's scale -> (n, classes) rows that sum to one."""
         ...

@@ -55,10 +55,6 @@ class Trainer:
                 if self._thread.ident is None:
                     self._thread.start()
 
-    @property
-    def busy(self) -> bool:
-        return bool(self._wanted)
-
     def close(self) -> None:
         with self._changed:
             self._closed = True

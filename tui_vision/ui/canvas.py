@@ -9,7 +9,7 @@ from rich.cells import get_character_cell_size
 
 from tui_vision.core import Array
 from tui_vision.text import harmless
-from tui_vision.ui.styles import MUTED, TEXT
+from tui_vision.ui.styles import BOLD, MUTED, TEXT
 
 Piece = str | tuple[str, int]
 
@@ -31,12 +31,14 @@ def length(*pieces: Piece) -> int:
 
 
 def shortened(text: str, width: int, keep_end: bool = False) -> str:
+    """Cut from the middle, since names often differ only at one end; or from the start, for paths."""
     if length(text) <= width:
         return text
-    text = text[len(text) - width :] if keep_end else text[: max(0, width)]
-    while text and length(text) >= width:
-        text = text[1:] if keep_end else text[:-1]
-    return f"…{text}" if keep_end else f"{text}…"
+    for kept in range(min(width - 1, len(text)), 0, -1):
+        head = 0 if keep_end else kept // 2
+        if length(short := f"{text[:head]}…{text[head - kept :]}") <= width:
+            return short
+    return "…"
 
 
 @lru_cache(maxsize=64)
@@ -56,15 +58,18 @@ class Spot(NamedTuple):
 class Canvas:
     """A whole screen, or a part of one that shares its cells. What falls outside is cut off."""
 
-    def __init__(self, characters: Array, styles: Array, left: int, top: int, spots: list[Spot]) -> None:
+    def __init__(
+        self, characters: Array, styles: Array, left: int, top: int, spots: list[Spot], remarks: list[str]
+    ) -> None:
         self.characters, self.styles = characters, styles
         self.height, self.width = len(characters), int(characters.shape[1])
         self.left, self.top = left, top
         self._spots = spots
+        self.remarks = remarks  # on what did not fit, for the message row
 
     @classmethod
     def blank(cls, width: int, height: int) -> "Canvas":
-        return cls(np.full((height, width), SPACE, np.uint32), np.zeros((height, width), np.uint32), 0, 0, [])
+        return cls(np.full((height, width), SPACE, np.uint32), np.zeros((height, width), np.uint32), 0, 0, [], [])
 
     def part(self, x: int = 0, y: int = 0, width: int | None = None, height: int | None = None) -> "Canvas":
         x, y = max(0, x), max(0, y)
@@ -72,7 +77,7 @@ class Canvas:
             slice(y, None if height is None else y + max(0, height)),
             slice(x, None if width is None else x + max(0, width)),
         )
-        return Canvas(self.characters[area], self.styles[area], self.left + x, self.top + y, self._spots)
+        return Canvas(self.characters[area], self.styles[area], self.left + x, self.top + y, self._spots, self.remarks)
 
     def centred(self, width: int, height: int) -> "Canvas":
         return self.part((self.width - width) // 2, (self.height - height) // 2, width, height)
@@ -117,6 +122,14 @@ class Canvas:
                     text = f" {shortened(text, self.width - 4)} "
                     self.write(1 if y == 0 else self.width - 1 - length(text), y, (text, label_style))
         return self.part(1, 1, self.width - 2, self.height - 2)
+
+    def rule(self, title: str, *caption: Piece) -> "Canvas":
+        """A heading on a line, where a frame would cost too much room. Returns what lies below."""
+        line = self.part(width=self.width - 1)
+        line.write(0, 0, ("─" * line.width, MUTED))
+        line.write_right(0, *caption)
+        line.write(0, 0, (f" {title} ", BOLD))
+        return self.part(y=1)
 
     def spot(self, target: str, rows: range = range(1), columns: range = range(1)) -> None:
         self._spots.append(Spot(target, self, rows, columns))

@@ -92,7 +92,7 @@ def _command(canvas: Canvas, sheet: Sheet) -> None:
         if lines[-1] and length(lines[-1] + word) > room:
             lines.append("")
         # A backslash inside quotes is no line break, so a quoted word that is cut is closed and opened again.
-        while length(lines[-1] + word) > room and (cut := len(shortened(word, room - 2)) - 1):
+        while length(lines[-1] + word) > room and (cut := (room - 3) * len(word) // length(word)):
             quote = "'" * (word[:cut].count("'") % 2)
             lines[-1], word = word[:cut] + quote, quote + word[cut:]
             lines.append("")

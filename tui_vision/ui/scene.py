@@ -38,8 +38,13 @@ def window(count: int, focus: int, room: int) -> range:
     return range(first, first + room)
 
 
-def models_that_fit(state: State, room: int) -> Sequence[str]:
-    return [state.models[place] for place in window(len(state.models), state.models.index(state.chosen), room)]
+def models_that_fit(canvas: Canvas, state: State, room: int) -> Sequence[str]:
+    shown = window(len(state.models), state.models.index(state.chosen), room)
+    if len(shown) < len(state.models):
+        canvas.remarks.insert(
+            0, f"There is room for {len(shown)} of the {len(state.models)} models; m moves through them"
+        )
+    return [state.models[place] for place in shown]
 
 
 def tabs(canvas: Canvas, kind: str, names: Sequence[str], current: str | None, selected: int) -> int:

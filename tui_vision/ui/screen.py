@@ -2,7 +2,7 @@
 
 from tui_vision.explorer.actions import drawing
 from tui_vision.explorer.actions.table import hints, places
-from tui_vision.explorer.results import standings
+from tui_vision.explorer.results import near_chance_hint, standings
 from tui_vision.explorer.state import VIEWS, Message, State
 from tui_vision.explorer.subject import caption, for_models
 from tui_vision.models.poses import MEANING_NOTE
@@ -57,8 +57,10 @@ def _standing_note(scene: Scene) -> Message | None:
         return None
     own_models = state.but(models=tuple(filter(is_user_model, state.models)))
     for row in standings(own_models, scene.lab, for_models(state)) if own_models.models else ():
-        if trouble := row.warning or row.answer.error:
-            return Message(f"{row.name}: {trouble.removeprefix(f'{row.name}: ')}", is_error=True)
+        if row.before and row.before.near_chance:
+            return Message(f"{row.name} is {near_chance_hint(state.dataset)}", is_error=True)
+        if row.answer.error and state.view == "explore":  # Its own row has room for only the start.
+            return Message(row.answer.error, is_error=True)
     if state.alteration.changes_meaning and state.current_page != "table" and not state.shows_photo:
         return Message(MEANING_NOTE)
     return None
@@ -74,6 +76,8 @@ def _message(canvas: Canvas, scene: Scene, waiting: str | None) -> None:
         area = canvas.part(y=canvas.height - len(lines)).clear()
         for y, line in enumerate(lines):
             area.write(1, y, (line, NEGATIVE | BOLD if message.is_error else ACCENT))
+    elif canvas.remarks and not state.dialog:
+        canvas.write(1, canvas.height - 1, (canvas.remarks[0], MUTED))
 
 
 def _footer(canvas: Canvas, state: State) -> None:

@@ -26,8 +26,19 @@ def paint(canvas: Canvas, scene: Scene, subject: Subject) -> None:
         for card, row in zip(cards, rows, strict=True):
             _card(card, scene.state, row, subject)
     else:
-        shown = models_that_fit(scene.state, canvas.height - 1)
+        shown = models_that_fit(canvas, scene.state, canvas.height - 1)
         _table(canvas, scene.state, [row for row in rows if row.name in shown], subject)
+        canvas.remarks.append(_about_the_models(scene.state))
+
+
+def _note(name: str) -> str:
+    return RECIPES[name].note if name in RECIPES else "your own model"
+
+
+def _about_the_models(state: State) -> str:
+    """Beside `pixels`, `augmented` would seem to differ only in its training."""
+    caveat = "; augmented has a hidden layer" * ("augmented" in state.models and state.chosen != "augmented")
+    return f"{state.chosen}: {_note(state.chosen)}{caveat}"
 
 
 def _holds_a_card(tile: Canvas) -> bool:
@@ -44,7 +55,7 @@ def not_ready(canvas: Canvas, result: Result[Any], name: str) -> None:
     """Why there is no figure yet."""
     if result.error:
         text = result.error.removeprefix(f"{name}: ")
-        canvas.paragraph(0, text if canvas.height > 1 else shortened(text, canvas.width), NEGATIVE)
+        canvas.paragraph(0, text if canvas.height > 1 else text[: canvas.width], NEGATIVE)
     elif result.progress is not None:
         share, seconds = result.progress
         left = f" {seconds * (1 - share) / share:.0f} s left" if share > 0.1 else ""
@@ -92,7 +103,7 @@ def _table(canvas: Canvas, state: State, rows: list[Standing], subject: Subject)
     accuracy_width = (_ACCURACY_WIDTH + 9 * growing) if classes else 0
     name_width = min(max(length(row.name) for row in rows) + 2, max(11, canvas.width // 4))
     name_width = max(name_width, min(13, canvas.width // 6))
-    says_width = min(max(map(length, classes), default=2), max(3, canvas.width // 8))
+    says_width = min(max(map(length, classes), default=2), max(3, canvas.width - name_width - accuracy_width - 10))
     spare = canvas.width - name_width - says_width - accuracy_width - 9
     spark_width = max(len(classes), 10) + 3 if max(len(classes), 10) + 3 <= spare else 0
     bar_width = min(max(0, spare - spark_width - 3), 16)
@@ -136,7 +147,7 @@ def _table(canvas: Canvas, state: State, rows: list[Standing], subject: Subject)
 def _card(canvas: Canvas, state: State, row: Standing, subject: Subject) -> None:
     canvas.spot(f"model {row.name}")
     title, style = model_title(state, row.name, canvas.width - 4)
-    note = RECIPES[row.name].note if row.name in RECIPES else "your own model"
+    note = _note(row.name)
     caption = note if len(note) <= canvas.width - 4 else ""
     inside = canvas.box((title.strip(), style | BOLD), caption)
     inside = inside.part(1, 0, inside.width - 2)
@@ -165,9 +176,9 @@ def _card(canvas: Canvas, state: State, row: Standing, subject: Subject) -> None
 def _class_columns(canvas: Canvas, state: State, probabilities: Array, ink: int) -> None:
     """Every class where they fit, and otherwise the likeliest."""
     dataset = state.dataset
-    least_width = 1 + min(max(map(length, dataset.classes), default=2), 4)
+    least_width = 1 + min(max(map(length, dataset.classes), default=2), 8)
     shown = np.sort(np.argsort(-probabilities, kind="stable")[: max(1, canvas.width // least_width)]).tolist()
-    step = max(2, min(canvas.width // len(shown), 10))
+    step = max(2, min(canvas.width // len(shown), 20))
     answer = probabilities.argmax()
     columns(
         canvas.part(height=canvas.height - 1),
@@ -175,7 +186,7 @@ def _class_columns(canvas: Canvas, state: State, probabilities: Array, ink: int)
         [ink if label == answer else MUTED for label in shown],
         step,
     )
-    names = [class_name(dataset, label)[: step - 1] for label in shown]
+    names = [shortened(class_name(dataset, label), step - 1) for label in shown]
     canvas.write(
         0, canvas.height - 1, ("".join(name.center(step - 1 - length(name) + len(name)) + " " for name in names), MUTED)
     )

@@ -25,7 +25,7 @@ _THEMES: dict[tuple[str, int], tuple[int | None, tuple[int | None, ...]]] = {
 }
 
 GREYS = (16, 235, 238, 241, 244, 247, 250, 253, 231)
-_HEAT = (166, 172, 215, 223, 188, 153, 111, 75)  # from always wrong to always right
+_HEAT = (166, 172, 215, 223, 188, 153, 117, 75)  # from always wrong to always right
 
 
 def heat_colour(accuracy: float) -> int:

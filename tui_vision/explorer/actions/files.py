@@ -9,7 +9,7 @@ from tui_vision.errors import InputError, unknown
 from tui_vision.explorer.dialogs import Item, Picker, Prompt, Question, Sheet
 from tui_vision.explorer.lab import Lab
 from tui_vision.explorer.settings import command_line, configured
-from tui_vision.explorer.state import State
+from tui_vision.explorer.state import State, with_data
 from tui_vision.explorer.subject import looks_like_a_photograph
 from tui_vision.files import save
 
@@ -24,15 +24,18 @@ def pick_data(state: State, lab: Lab, _: str) -> State:
         state = configured({"data": [_unquoted(name)]}, lab, state)
         return state.failing("; ".join(state.dataset.notes)) if state.dataset.notes else state
 
+    # What was opened before is offered again, with the options that it was read by.
+    loaded = {source.data: source for source in lab.sources if source.data not in BUILT_IN}
+
     def choose(state: State, lab: Lab, name: str) -> State:
+        if name in loaded:
+            return with_data(state, loaded[name], lab.dataset(loaded[name]))
         if name:
             return switch(state, lab, name)
         return state.but(dialog=Prompt("Open a data set", "a .csv, .npz or .npy file, or a folder", switch))
 
-    items = (
-        *(Item(name, name, note) for name, note in BUILT_IN.items()),
-        Item("", "a file or folder", "your own data"),
-    )
+    notes = BUILT_IN | dict.fromkeys(loaded, "your own")
+    items = (*(Item(name, name, note) for name, note in notes.items()), Item("", "another", "a file or folder"))
     return state.but(dialog=Picker("Data set", items, choose))
 
 

@@ -91,7 +91,7 @@ def next_wrong(state: State, lab: Lab, _: str) -> State:
     key = "wrong", state.chosen, dataset, state.dials, state.alteration, state.subset, state.index
     for index in lab.wait_for(f"looking for a mistake by {state.chosen}", key, search, lane_of(state.chosen))[:1]:
         return _showing(state, index).saying(
-            f"{state.chosen} gets this one wrong. Press m for another model's mistakes"
+            f"{state.chosen} gets this one wrong" + "; m chooses another model" * (len(state.models) > 1)
         )
     return state.saying(f"{state.chosen} gets all {len(state.browsable):,} of these images right")
 

@@ -18,14 +18,21 @@ _PADDING_NOTES = {
 }
 
 
+def _kernels(state: State) -> tuple[State, dict[str, Kernel]]:
+    own = state.own_kernel if state.kernel.name in KERNELS else state.kernel
+    return state.but(own_kernel=own), {name: named_kernel(name) for name in KERNELS} | ({own.name: own} if own else {})
+
+
 def step_kernel(state: State, lab: Lab, way: str) -> State:
-    return state.but(kernel=named_kernel(cycled(list(KERNELS), state.kernel.name, way)))
+    state, kernels = _kernels(state)
+    return state.but(kernel=kernels[cycled(list(kernels), state.kernel.name, way)])
 
 
 def pick_kernel(state: State, lab: Lab, _: str) -> State:
-    kernels = {name: named_kernel(name) for name in KERNELS} | _learned_kernels(state, lab)
+    state, kernels = _kernels(state)
+    kernels |= _learned_kernels(state, lab)
     items = tuple(Item(name, name, kernel.note) for name, kernel in kernels.items())
-    place = list(kernels).index(state.kernel.name) if state.kernel.name in kernels else 0
+    place = list(kernels).index(state.kernel.name)
     return state.but(dialog=Picker("Kernel", items, lambda state, lab, name: state.but(kernel=kernels[name]), place))
 
 
@@ -63,6 +70,10 @@ def step_dial(state: State, lab: Lab, way: str) -> State:
 
 def turn_dial(state: State, lab: Lab, way: str) -> State:
     return state.but(dials=turned(state.dials, state.dial, SIGN[way]))
+
+
+def reset_dials(state: State, lab: Lab, _: str) -> State:
+    return state.but(dials=State.dials)
 
 
 def next_norm(state: State, lab: Lab, _: str) -> State:

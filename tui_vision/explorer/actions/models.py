@@ -5,7 +5,7 @@ from tui_vision.explorer.actions.steps import SIGN, cycled, held
 from tui_vision.explorer.dialogs import ARROWS, Item, Picker
 from tui_vision.explorer.lab import Lab, Waiting
 from tui_vision.explorer.results import learning, scores_under
-from tui_vision.explorer.state import Run, State
+from tui_vision.explorer.state import State
 from tui_vision.explorer.subject import class_name
 from tui_vision.models import RECIPES
 from tui_vision.models.poses import CURVES, every_shift
@@ -68,7 +68,7 @@ def open_cell(state: State, lab: Lab, _: str) -> State:
     if not len(images):
         return state.saying(f"{state.chosen} calls no {truth} {answer}; move to a cell with a count")
     state = state.but(view="explore", panel=None, subset=tuple(images.tolist()), index=int(images[0]), own=None)
-    return state.saying(f"Class {truth}, called {answer} by {state.chosen}: {len(images)}. ←→ steps, Esc goes back")
+    return state.saying(f"“{truth}” called “{answer}” by {state.chosen}: {len(images)}. ←→ steps, Esc goes back")
 
 
 def _step_reached(state: State, lab: Lab) -> int:
@@ -77,8 +77,15 @@ def _step_reached(state: State, lab: Lab) -> int:
 
 
 def pause(state: State, lab: Lab, _: str) -> State:
+    if (snapshot := learning(state, lab).value) and snapshot.step == snapshot.steps:
+        return restart(state.but(run=state.run._replace(pause_at=None)), lab, "")
     pause_at = _step_reached(state, lab) if state.run.pause_at is None else None
     return state.but(run=state.run._replace(pause_at=pause_at))
+
+
+def step_learned_kernels(state: State, lab: Lab, way: str) -> State:
+    count = len(snapshot.kernels) if (snapshot := learning(state, lab).value) else 1
+    return state.but(run=state.run._replace(kernel=cycled(range(count), state.run.kernel, way)))
 
 
 def train_one_step(state: State, lab: Lab, way: str) -> State:
@@ -88,8 +95,8 @@ def train_one_step(state: State, lab: Lab, way: str) -> State:
 
 
 def restart(state: State, lab: Lab, _: str) -> State:
-    augment, attempt, pause_at = state.run
-    return state.but(run=Run(augment, attempt + 1, None if pause_at is None else 0))
+    run = state.run
+    return state.but(run=run._replace(attempt=run.attempt + 1, pause_at=None if run.pause_at is None else 0))
 
 
 def switch_augmentation(state: State, lab: Lab, _: str) -> State:

@@ -127,6 +127,7 @@ ACTIONS: dict[str, list[Action]] = {
         Action("{} dial", kernels.step_dial, _UP_DOWN, "dial"),
         Action("Turn the dial {}", kernels.turn_dial, {"[": "down", "]": "up"}, "turn"),
         Action("Zoom each stage in turn", screen.zoom, {"z": ""}, "stage"),
+        Action("Reset the dials", kernels.reset_dials, {"R": ""}, "reset"),
         Action("L1 or L2 histogram", kernels.next_norm, {"v": ""}, "L1/L2"),
     ],
     "Robustness": [_TURN_PAGE],
@@ -143,10 +144,11 @@ ACTIONS: dict[str, list[Action]] = {
     ],
     "Learn": [_TURN_PAGE],
     "Learn: convnet": [
-        Action("Pause or go on", models.pause, {"space": ""}, "pause"),
+        Action("Pause, go on, or start again at the end", models.pause, {"space": ""}, "run/pause"),
         Action("Train one step", models.train_one_step, {"e": ""}, "step"),
         Action("Restart from random weights", models.restart, {"R": ""}, "restart"),
         Action("Augmentation on or off", models.switch_augmentation, {"A": ""}, "augment"),
+        Action("Show the {} kernel", models.step_learned_kernels, _UP_DOWN, "kernel"),
     ],
     "Draw: pad": [
         Action("Move the pen {}", drawing.move_pen, _ARROWS, "move"),

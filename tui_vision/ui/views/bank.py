@@ -29,8 +29,8 @@ def paint(canvas: Canvas, scene: Scene) -> None:
     legible = canvas.width // 9 >= min(subject.altered.shape[1] / 2, 14) and above.height >= 17
     stage = state.panel or ("all" if legible else "relu")
     if stage in maps:
-        _one_stage(above, scene, maps[stage], histogram)
-        key = f"{maps[stage].title}; {state.norm.upper()} histogram before→now "
+        _one_stage(above, scene, subject, maps[stage], histogram)
+        key = f"{maps[stage].title}; {state.norm.upper()} before→now "
         canvas.write_right(canvas.height - 1, (key if canvas.width >= 80 else maps[stage].title, MUTED))
     else:
         _all_stages(above, scene, subject, maps, histogram)
@@ -41,9 +41,11 @@ def _direction(kernel: int, count: int) -> str:
     return f"{ARROWS[round(8 * kernel / count) % 8]} {360 * kernel / count:.0f}°"
 
 
-def _spread(count: int, room: int) -> list[int]:
+def _spread(canvas: Canvas, count: int, room: int) -> list[int]:
     """As many kernels as there is room for, evenly round the circle."""
     shown = max(1, min(count, room))
+    if shown < count:
+        canvas.remarks.append(f"There is room to show {shown} of the {count} kernels; the features use them all")
     return [place * count // shown for place in range(shown)]
 
 
@@ -53,7 +55,7 @@ def _share(value: float) -> str:
 
 def _all_stages(canvas: Canvas, scene: Scene, subject: Subject, maps: dict[str, Map], histogram: Array) -> None:
     bank, shape = scene.state.dials.bank, subject.altered.shape
-    shown = _spread(len(bank), (canvas.width + 1) // _COLUMN_WIDTH - 1)
+    shown = _spread(canvas, len(bank), (canvas.width + 1) // _COLUMN_WIDTH - 1)
     step = (canvas.width + 1) // (len(shown) + 1)
     rows = fit(shape, step - 1, max(1, (canvas.height - 6) // 3))[1]
     spare = canvas.height - 3 * rows - 6
@@ -102,24 +104,27 @@ def _histogram_pair(canvas: Canvas, pair: Array, largest: float, tall: bool) -> 
             canvas.write(0, y, label, (bar(value / largest, min(8, canvas.width - 4)), inks[y]))
 
 
-def _one_stage(canvas: Canvas, scene: Scene, map: Map, histogram: Array) -> None:
+def _one_stage(canvas: Canvas, scene: Scene, subject: Subject, map: Map, histogram: Array) -> None:
     bank = scene.state.dials.bank
-    shown = _spread(len(bank), canvas.width // 18 * max(1, canvas.height // 8))
+    room = canvas.width // 18 * max(1, canvas.height // 8)
+    shown = range(len(bank) if len(bank) <= room else max(1, room - 1))
     if len(shown) < len(bank):  # The histogram is about all the kernels, so it gets rows of its own.
         foot, canvas = canvas.part(y=canvas.height - 3), canvas.part(height=canvas.height - 3)
-        listed = _spread(len(bank), (foot.width + 1) // _COLUMN_WIDTH - 1)
+        listed = _spread(canvas, len(bank), (foot.width + 1) // _COLUMN_WIDTH - 1)
         for y, label in enumerate(_histogram_labels(scene), 1):
             foot.write(0, y, label)
         for place, kernel in enumerate(listed, 1):
             strip = foot.part(place * (step := (foot.width + 1) // (len(listed) + 1)), width=step - 1)
             strip.write(0, 0, (_direction(kernel, len(bank)), BOLD))
             _histogram_pair(strip.part(y=1), histogram[:, kernel], float(histogram.max()) or 1, tall=False)
-    for tile, kernel in zip(tiles(canvas, len(shown), 20, 9), shown, strict=True):
+        canvas.remarks.insert(0, f"There is room for the maps of {len(shown)} of the {len(bank)} kernels")
+    parts = tiles(canvas, len(shown) + (len(shown) < room), 20, 9)
+    if len(parts) > len(shown):
+        picture(parts.pop(0).rule("the image").part(1), scene, subject.altered, subject.scale, ink=ACCENT)
+    for tile, kernel in zip(parts, shown, strict=True):
         before, after = histogram[:, kernel].tolist()
-        tile.write(0, 0, ("─" * (tile.width - 1), MUTED))
-        tile.write(0, 0, (f" {_direction(kernel, len(bank))} ", BOLD))
-        tile.part(width=tile.width - 1).write_right(0, (f" {_share(before)}→", MUTED), (f"{_share(after)} ", ACCENT))
-        picture(tile.part(1, 1, tile.width - 2), scene, map.values[kernel], map.scale, map.signed)
+        below = tile.rule(_direction(kernel, len(bank)), (f" {_share(before)}→", MUTED), (f"{_share(after)} ", ACCENT))
+        picture(below.part(1, 0, tile.width - 2), scene, map.values[kernel], map.scale, map.signed)
 
 
 def _dials(canvas: Canvas, scene: Scene, subject: Subject) -> None:
@@ -137,8 +142,9 @@ def _dials(canvas: Canvas, scene: Scene, subject: Subject) -> None:
     total = (f"{math.prod(pooled):,} features", BOLD)
     canvas.write(0, 1, (f"{pooled[0]} × {factors} = {' × '.join(map(str, pooled))} = ", MUTED), total)
 
-    [row] = standings(state.but(models=("pooled",)), scene.lab, for_models(state))
-    x = canvas.write(0, 2, ("pooled ", BOLD))
+    name = state.chosen if state.chosen in ("histogram", "pooled-maxout") else "pooled"
+    [row] = standings(state.but(models=(name,)), scene.lab, for_models(state))
+    x = canvas.write(0, 2, (f"{name} ", BOLD))
     if row.answer.value is None:
         not_ready(canvas.part(x, 2), row.answer, row.name)
     elif row.both:

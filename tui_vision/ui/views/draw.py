@@ -6,7 +6,7 @@ from tui_vision.explorer.actions.drawing import is_drawing, on_pad
 from tui_vision.explorer.actions.pointing import PAD_STEPS
 from tui_vision.explorer.subject import Subject, for_models, prepared
 from tui_vision.ui import standings
-from tui_vision.ui.canvas import Canvas
+from tui_vision.ui.canvas import Canvas, shortened
 from tui_vision.ui.pictures import fit, picture
 from tui_vision.ui.scene import Scene, tiles
 from tui_vision.ui.styles import ACCENT, BOLD, MUTED, NEGATIVE, SELECTED
@@ -31,10 +31,11 @@ def paint(canvas: Canvas, scene: Scene) -> None:
     else:
         inside = frame.box(("the picture", BOLD), f"{state.own.width}×{state.own.height}")
         picture(inside, scene, state.own.pixels, 1.0)
-        y = below.paragraph(0, "This picture is blank." if subject.blank else "Switch a step off by its number.", MUTED)
+        y = below.paragraph(0, "This picture is blank." * subject.blank, MUTED)
     if str(state.alteration) != "none":
-        below.paragraph(y, f"then {state.alteration.describe()}", ACCENT)
+        below.paragraph(y, shortened(state.alteration.describe(), below.width), ACCENT)
 
+    canvas.remarks.append("Each step makes it more like the training images; its number switches it off")
     side = canvas.part(frame.width + 1)
     steps = side.part(height=max(side.height * 2 // 5, min(14, side.height - min(len(state.models), 6) - 1)))
     _steps(steps, scene, subject)
@@ -48,9 +49,7 @@ def _steps(canvas: Canvas, scene: Scene, subject: Subject) -> None:
     for tile, (step, pixels) in zip(parts, stages, strict=True):
         key = list(PREPARATION).index(step) + 1
         skipped = step in state.skip
-        tile.write(
-            0, 0, (f"{key} ", ACCENT), (f"{step[: tile.width - 7]} off", NEGATIVE | BOLD) if skipped else (step, MUTED)
-        )
+        tile.write(0, 0, (f"{key} ", ACCENT), (f"✗{step}", NEGATIVE | BOLD) if skipped else (step, MUTED))
         tile.spot(f"step {step}")
         picture(tile.part(0, 1, tile.width - 1, tile.height - 2), scene, pixels, 1.0)
     last.write(0, 0, (f"→ {dimensions(subject.altered.shape)}", BOLD))

@@ -5,15 +5,16 @@ from functools import partial
 from tui_vision.core import Array
 from tui_vision.explorer.results import scores
 from tui_vision.models.poses import every_shift, shift_poses
+from tui_vision.text import whole_percent
 from tui_vision.ui.canvas import Canvas, shortened
-from tui_vision.ui.pictures import Placed, picture
+from tui_vision.ui.pictures import Placed, fit, picture
 from tui_vision.ui.scene import Scene, models_that_fit, tiles
 from tui_vision.ui.standings import model_title, not_ready
 from tui_vision.ui.styles import ACCENT, BOLD, MUTED, NEGATIVE, POSITIVE, REVERSE, TEXT, fixed, heat_colour
 
 _NEAR = 8  # shifts a side that are shown as numbers; on 8×8 images, that is all of them
 _FURTHEST = 64
-_TILE = 26, 10
+_TILE = 26, 9  # and a row of labels below, where there is room
 
 
 def paint(canvas: Canvas, scene: Scene) -> None:
@@ -23,7 +24,7 @@ def paint(canvas: Canvas, scene: Scene) -> None:
     if not near:
         downs, rights = (every_shift(min(side, _FURTHEST)) for side in state.dataset.shape)
     room = max(1, canvas.width // _TILE[0]) * max(1, canvas.height // _TILE[1])
-    names = models_that_fit(state, room)
+    names = models_that_fit(canvas, state, room)
     parts = tiles(canvas, min(room, len(names) + 1), *_TILE)
     base = alteration.but(down=0, right=0)
     for tile, name in zip(parts, names, strict=False):
@@ -39,9 +40,9 @@ def paint(canvas: Canvas, scene: Scene) -> None:
             cursor = fixed(231, 16) if scene.terminal.colours == 256 else REVERSE
         else:
             cursor = ACCENT | REVERSE
-            placed = Placed(
-                picture(tile.part(2, 1, height=tile.height - 2), scene, accuracies, 1.0).area, downs, rights
-            )
+            width, height = fit(accuracies.shape, tile.width - 3, tile.height - 3)
+            inside = tile.part(1, 1, max(width, 14) + 2, height + 2).box(caption=f"{rights[0]}..{rights[-1]}")
+            placed = Placed(picture(inside, scene, accuracies, 1.0).area, downs, rights)
         placed.spot("shifts")
         placed.light([alteration.down], [alteration.right], cursor | BOLD)
         here = alteration.down in downs and alteration.right in rights
@@ -69,7 +70,7 @@ def _numbered(canvas: Canvas, scene: Scene, accuracies: Array, downs: range, rig
             canvas.write(0, row * tall + tall // 2, (f"{down:2}", MUTED))
         for place, share in enumerate(accuracies[row].tolist()):
             cell = area.part(place * across, row * tall, across, tall)
-            cell.write((across - 3) // 2, tall // 2, f"{int(share * 100 + 1e-9):3}")  # 100 is never a rounding
+            cell.write((across - 3) // 2, tall // 2, f"{whole_percent(share):3}")
             cell.styles[:] = _heat(share, scene.terminal.colours)
     canvas.write(2 + (across - 3) // 2, area.height, ("".join(f"{right:3}".ljust(across) for right in rights), MUTED))
     return Placed(area, downs, rights)

@@ -4,6 +4,7 @@ from functools import partial
 
 from tui_vision.explorer.results import scores
 from tui_vision.models.poses import MEANING_NOTE, STANDARD, standard_poses
+from tui_vision.text import whole_percent
 from tui_vision.ui.canvas import Canvas
 from tui_vision.ui.charts import bar
 from tui_vision.ui.scene import Scene, models_that_fit
@@ -15,7 +16,7 @@ _NAME_WIDTH = 12
 
 def paint(canvas: Canvas, scene: Scene) -> None:
     state, border = scene.state, scene.state.alteration.border
-    names = models_that_fit(state, canvas.height - 5)
+    names = models_that_fit(canvas, state, canvas.height - 5)
     name_width = max(_NAME_WIDTH, canvas.width // 8)
     step = (canvas.width - name_width) // len(STANDARD)
     spacing = max(1, min((canvas.height - 5) // len(names), 4))
@@ -41,7 +42,7 @@ def paint(canvas: Canvas, scene: Scene) -> None:
             fell = right < survey.accuracies[0] - 0.05
             ink = MUTED if pose.changes_meaning else NEGATIVE if fell else POSITIVE
             figure = (f"{right:6.1%}", MUTED if pose.changes_meaning else TEXT | BOLD)
-            canvas.write(name_width + place * step, y, figure, (f"{int(same * 100 + 1e-9):5}%", MUTED))
+            canvas.write(name_width + place * step, y, figure, (f"{whole_percent(same):5}%", MUTED))
             if spacing > 1:
                 canvas.write(
                     name_width + place * step + 1,

@@ -34,6 +34,8 @@ def paint_lesson(canvas: Canvas, scene: Scene, place: Place) -> Canvas:
 
     step, spoken_of = place.step, place.shown or place.asked
     text = filled(step.then if place.shown else step.say, spoken_of, scene.lab)
+    if "…" in text:
+        text += " (… is still being worked out.)"
     verdict, ink = "", POSITIVE
     if place.guessed:
         verdict, ink = ("Yes.", POSITIVE) if place.guessed == step.answer else ("Not quite.", NEGATIVE)
