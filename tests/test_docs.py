@@ -42,7 +42,7 @@ def test_the_command_examples(tmp_path, monkeypatch, warm_cache):
 def test_the_example_lesson(tmp_path):
     (tmp_path / "example.toml").write_text(examples("teaching.md", "toml")[0])
     driver = Driver()
-    lesson = find_lesson(str(tmp_path / "example.toml"), driver.state, driver.lab)
+    lesson = find_lesson(str(tmp_path / "example.toml"))
     driver.session.state = at_step(driver.state, driver.lab, lesson, 0)
     assert "Yes. It calls this 3" in driver.press("2").text
     assert "do not bear" not in driver.text

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -23,6 +23,8 @@ def write_whole(path: Path) -> Iterator[BinaryIO]:
     try:
         with draft.open("xb") as file:
             yield file
+        with suppress(FileNotFoundError):
+            draft.chmod(path.stat().st_mode)  # A private file stays private.
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
@@ -32,7 +34,7 @@ def write_whole(path: Path) -> Iterator[BinaryIO]:
 def save(path: Path) -> Iterator[BinaryIO]:
     """`write_whole`, for a file that the user named: a failure is theirs to hear about."""
     try:
-        with write_whole(path.resolve()) as file:
+        with write_whole(Path(os.path.realpath(path))) as file:
             yield file
     except InputError:
         raise

@@ -87,3 +87,14 @@ def test_a_lessons_key_waits_for_the_model_that_it_needs(empty_cache, tmp_path):
         app.session.state = at_step(app.session.state, app.session.lab, read_lesson(tmp_path / "a.toml"), 0)
         app.session.press("x")
         app.until("Found")
+
+
+def test_typing_ahead_of_a_wait_is_kept_and_escape_cancels_only_the_wait():
+    with Behind("--model pixels") as app:
+        app.until("96.1%")
+        for key in ("x", "d", "g", "q"):
+            app.session.press(key)
+        app.session.paste("12\nqq")
+        app.session.press("escape")
+        state = app.session.state
+        assert (state.index, state.alteration.right, state.dialog.typed, state.request) == (10, 1, "q12", None)

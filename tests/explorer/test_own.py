@@ -79,11 +79,11 @@ def test_one_bad_picture_does_not_lose_the_rest(tmp_path):
 
 @pytest.mark.parametrize("ascii", [False, True])
 def test_names_stay_text_on_screen_and_in_exports(tmp_path, ascii):
-    names = np.array(["[b]<x>&", "\x1b[2J\n猫猫"])
+    names = np.array(["[b]<x>& สุนัข", "\x1b[2J\n猫猫"])
     np.savez("d[B].npz", x=np.random.default_rng(0).integers(0, 255, (40, 8, 8)), y=names[np.arange(40) % 2])
     driver = Driver("--data d[B].npz --model guess", (120, 40), Terminal(ascii=ascii)).press("c")
     assert "d[B].npz" in driver.text
-    assert "[b]<x>&" in driver.text
+    assert ("[b]<x>& ???" if ascii else "[b]<x>& สุนัข") in driver.text
     assert all(line.isprintable() for line in driver.text.split("\n"))
     assert driver.text.isascii() == ascii
     driver.press("enter S enter S").type("screen.txt").press("enter")
@@ -114,6 +114,7 @@ def test_a_faulty_model_says_so_and_the_others_carry_on(tmp_path, body, shown):
     [
         "right d d b + , n f I down v p z z # T",
         "e 1 / 3 right - 2 ] enter i right down H",
+        "t g 1 0 enter",
         "tab down down ] v z",
         "tab tab right ] down right",
         "tab tab d [ [ right enter right",
@@ -134,3 +135,11 @@ def test_a_long_shared_command_survives_its_line_breaks():
     shown = "\n".join(driver.text.split("\n")[4:-2]).strip().replace("vision-tui", "printf '%s\\n'", 1)
     words = subprocess.run(["sh", "-c", shown], capture_output=True, text=True, check=True).stdout.splitlines()
     assert words == ["--model=pixels", f"--input-scale={driver.state.input_scale}", f"--kernel={driver.state.kernel}"]
+
+
+def test_opening_a_data_file_again_reads_it_again():
+    driver = Driver("--model guess")
+    for count in (40, 30):
+        np.savez("mine.npz", x=np.ones((count, 8, 8)) * np.arange(8), y=np.arange(count) % 2)
+        driver.press("D").type("another").press("enter").type("mine.npz").press("enter")
+        assert len(driver.state.dataset.images) == count

@@ -37,14 +37,14 @@ def test_the_explorer_stays_live_and_the_text_stays_true():
 def lesson_from(tmp_path, text):
     (tmp_path / "mine.toml").write_text(text, encoding="utf-8")
     driver = Driver()
-    return driver, find_lesson(str(tmp_path / "mine.toml"), driver.state, driver.lab)
+    return driver, find_lesson(str(tmp_path / "mine.toml"))
 
 
 def test_a_teachers_lesson_runs_and_a_false_claim_is_owned_up_to(tmp_path):
-    step = 'set = {model = "pixels"}\r\nsay = "[b]Scores[/] {accuracy}"\r\nclaims = ["{accuracy} > 0.99"]'
+    step = 'set = {model = "pixels"}\r\nsay = "[b]Scores[/] {{ }} {accuracy}"\r\nclaims = ["{accuracy} > 0.99"]'
     driver, lesson = lesson_from(tmp_path, f'\ufefftitle = "Mine"\r\n[[step]]\r\n{step}')
     driver.session.state = at_step(driver.state, driver.lab, lesson, 0)
-    assert "[b]Scores[/] 96.1% (The numbers here do not bear this out.)" in driver.text
+    assert "[b]Scores[/] { } 96.1% (The numbers here do not bear this out.)" in driver.text
 
 
 @pytest.mark.parametrize(
@@ -60,6 +60,9 @@ def test_a_teachers_lesson_runs_and_a_false_claim_is_owned_up_to(tmp_path):
         ('say = "x"\npress = "S"\nthen = "y"', "step 2.*unknown key"),
         ('say = "x"\nset = {model = "evil.py:f"}', "runs no code"),
         ('say = "{accuracy model=evil.py:f}"', "runs no code"),
+        ('say = "x"\nset = {dials = "window=20"}', "step 2.*larger than"),
+        ('say = "{confused 1 x}"', "step 2.*unknown class"),
+        ('say = "{cell}"', "step 2.*inspect"),
         ('say = "{__import__}"', "unknown figure"),
     ],
 )

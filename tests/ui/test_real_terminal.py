@@ -114,6 +114,16 @@ def test_suspend_and_fg():
         demonstrate(terminal)
 
 
+def test_sigterm_ends_it_even_when_the_terminal_has_stopped_reading():
+    with Terminal(PIXELS, 400, 120) as terminal:
+        terminal.wait_for("96.1%")
+        for step in range(60):
+            terminal.resize(400 - step, 120)
+            time.sleep(0.02)
+        terminal.signal()
+        assert terminal.process.wait(20) is not None
+
+
 def test_suspend_does_not_hang_where_there_is_no_shell():
     with Terminal(PIXELS) as terminal:
         terminal.wait_for("96.1%")

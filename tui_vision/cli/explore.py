@@ -53,12 +53,10 @@ def _session(options: Namespace, settings: Settings) -> Session:
                 raise InputError(error)
         if not state.dataset.classes and "model" not in settings:
             state = state.but(models=state.models[:1])
-        if state.dataset.notes:
-            state = state.failing("; ".join(state.dataset.notes))
         if options.command == "tour":
             state = state.but(view="tour")
             if options.lesson is not None:
                 from tui_vision.explorer.tour.reader import find_lesson
 
-                state = at_step(state, lab, find_lesson(options.lesson, state, lab), 0)
+                state = at_step(state, lab, find_lesson(options.lesson), 0)
     return Session(state, lab)

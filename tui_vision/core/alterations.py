@@ -60,6 +60,8 @@ class Alteration:
             value = getattr(self, name)
             if not setting.low <= value <= setting.high:
                 raise InputError(f"{name} must be from {setting.low:g} to {setting.high:g}; got {value}")
+        if not all(isinstance(pixels, int | np.integer) for pixels in (self.right, self.down)):
+            raise InputError(f"a shift is a whole number of pixels; got right={self.right}, down={self.down}")
         if self.flip not in FLIP_AXES:
             raise unknown("flip", self.flip, FLIP_AXES)
         if self.border not in BORDERS:

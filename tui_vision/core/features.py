@@ -24,7 +24,7 @@ def feature_maps(
     how: str = "max",
     padding: str = "same",
 ) -> Array:
-    """`pool(relu(convolve(images, kernels)))`: (n, h, w) -> (n, k, h', w').
+    """`pool(relu(convolve(images, kernels)))` for a bank of k kernels: (n, h, w) -> (n, k, h', w').
 
     Each block goes through all three steps while it is still in the cache, so the full-size maps never exist.
 

@@ -157,4 +157,13 @@ class KernelEditor:
         return state.but(kernel=kernel_of("edited", resized), dialog=KernelEditor(size // 2, size // 2))
 
 
+def pasted(state: State, text: str) -> State:
+    """Only a dialog that takes text takes a paste, so pasted letters are never commands."""
+    dialog = state.dialog
+    if not isinstance(dialog, Picker | Prompt):
+        return state
+    dialog = replace(dialog, typed=(dialog.typed + "".join(text.strip().splitlines()[:1]))[:MAX_TYPED])
+    return state.but(dialog=replace(dialog, place=0) if isinstance(dialog, Picker) else dialog)
+
+
 Dialog = Picker | Prompt | Question | Sheet | KernelEditor

@@ -4,6 +4,7 @@ import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
@@ -13,9 +14,9 @@ from tui_vision.errors import InputError
 from tui_vision.explorer.experiments import EXPERIMENTS
 from tui_vision.explorer.jobs import Job, Lane
 from tui_vision.explorer.state import Source, State
-from tui_vision.models import RECIPES, Model, Weights, build, cached, train
+from tui_vision.models import RECIPES, Model, Weights, build, cached, finish, train
 from tui_vision.models.user import is_user_model, load_user_model
-from tui_vision.models.worker import Order, Progress, Trainer
+from tui_vision.models.worker import Order, Progress, Worker
 
 if TYPE_CHECKING:
     from tui_vision.models.learning import Snapshot
@@ -52,7 +53,8 @@ class Lab:
         self.learned: Snapshot | None = None  # the latest from the Learn view
         self._report = report
         self._wake: Callable[[bool], None] | None = None
-        self._loading = ""
+        self._loading: dict[Source, str] = {}
+        self._awaited: tuple[str, Hashable] = "", None
         self._screen_idle = threading.Event()
         self._lanes: dict[str, Lane] = {}
         self._datasets: dict[Source, Dataset] = {}
@@ -60,12 +62,11 @@ class Lab:
         self._news: dict[Order, Progress | Weights | InputError | None] = {}
         self._ordered: dict[Order, None] = {}
         # Turning a dial gets its own trainer, so that it need not wait for a network that takes minutes.
-        self._trainers = Trainer(self._hear), Trainer(self._hear)
+        self._workers = Worker(self._hear), Worker(self._hear)
 
     def work_behind(self, wake: Callable[[bool], None]) -> None:
         """From now on, work on other threads, which call `wake(urgent)` when there is more to show."""
         self._wake = wake
-        self._report = self._note_loading
 
     @contextmanager
     def frame(self, state: Callable[[], State]) -> Iterator[None]:
@@ -85,8 +86,8 @@ class Lab:
         return self._wake is not None
 
     def close(self) -> None:
-        for trainer in self._trainers:
-            trainer.close()
+        for worker in self._workers:
+            worker.close()
         for lane in self._lanes.values():
             lane.close()
 
@@ -109,13 +110,25 @@ class Lab:
     def wait_for(self, doing: str, key: Hashable, steps: Callable[[], Iterator[Value]], lane: str = "") -> Value:
         """For actions: a job's last value, once. Raises `Waiting` until then."""
         job = self.ask(key, steps, lane, urgent=True)
+        self._awaited = lane, key
         if not job.done:
             raise Waiting(doing)
-        self._lane(lane).forget(key)  # A file may be mended before it is asked for again.
+        self.give_up()
         if job.error is not None:
             raise job.error
         assert job.value is not None
         return job.value
+
+    def give_up(self) -> None:
+        """Forget the job that was last waited for, since a file may be mended before it is asked for again."""
+        lane, key = self._awaited
+        self._lane(lane).forget(key)
+
+    def forget_dataset(self, source: Source) -> None:
+        self._datasets.pop(source, None)
+
+    def forget_failures(self) -> None:
+        self._slots = OrderedDict((order, slot) for order, slot in self._slots.items() if slot.error is None)
 
     @property
     def sources(self) -> list[Source]:
@@ -127,8 +140,8 @@ class Lab:
 
     def dataset(self, source: Source) -> Dataset:
         if source not in self._datasets:
-            doing = self._loading or f"loading {source.data}"
-            self._datasets[source] = self.wait_for(doing, source, lambda: self._load(source), lane="loading")
+            doing = self._loading.get(source, f"loading {source.data}")
+            self._datasets[source] = self.wait_for(doing, source, lambda: self._load(source), lane=source.data)
             if len(self._datasets) > KEPT_DATASETS:
                 del self._datasets[next(iter(self._datasets))]
         return self._datasets[source]
@@ -162,30 +175,22 @@ class Lab:
         try:
             weights = cached(*order)
             if weights is None and self._wake is None:
-                weights = self._train_now(order)
+                weights = finish(train(*order), partial(self._report, f"training {order.name}"))
         except InputError as error:
             return _slot_for(order, error)
         return _slot_for(order, weights)
 
-    def _train_now(self, order: Order) -> Weights:
-        training = train(*order)
-        try:
-            while True:
-                self._report(f"training {order.name}", next(training))
-        except StopIteration as finished:
-            weights: Weights = finished.value
-            return weights
-
     def _load(self, source: Source) -> Iterator[Dataset]:
-        try:
-            dataset = load_dataset(source.data, source.options, self._report)
-            if source.test_data is not None:
-                dataset = with_test_data(dataset, load_dataset(source.test_data, source.options, self._report))
-            if source.classes is not None:
-                dataset = with_class_order(dataset, source.classes)
-            yield EXPERIMENTS[source.experiment](dataset)
-        finally:
-            self._loading = ""
+        def report(label: str, share: float) -> None:
+            self._loading[source] = f"{label} {share:.0%}"
+            self._tell(False) if self.works_behind else self._report(label, share)
+
+        dataset = load_dataset(source.data, source.options, report)
+        if source.test_data is not None:
+            dataset = with_test_data(dataset, load_dataset(source.test_data, source.options, report), report)
+        if source.classes is not None:
+            dataset = with_class_order(dataset, source.classes)
+        yield EXPERIMENTS[source.experiment](dataset)
 
     def _lane(self, name: str) -> Lane:
         if name not in self._lanes:
@@ -197,16 +202,12 @@ class Lab:
             lane.commit()
         orders = [order for order in self._ordered if not isinstance(self._news.get(order), dict | InputError)]
         self._ordered = {}
-        for trainer, usual in zip(self._trainers, (True, False), strict=True):
-            trainer.want([order for order in orders if (order.dials == Dials()) == usual])
+        for worker, usual in zip(self._workers, (True, False), strict=True):
+            worker.want([order for order in orders if (order.dials == Dials()) == usual])
 
     def _hear(self, order: Order, news: Progress | Weights | InputError | None) -> None:
         self._news[order] = news
         self._tell(not isinstance(news, Progress))
-
-    def _note_loading(self, label: str, share: float) -> None:
-        self._loading = f"{label} {share:.0%}"
-        self._tell(False)
 
     def _tell(self, urgent: bool) -> None:
         if self._wake is not None:

@@ -8,7 +8,7 @@ from tui_vision.core import Array, convolve, edge_histogram, pool, pooled_featur
 from tui_vision.core.convolution import border, convolved_shape
 from tui_vision.core.pooling import pooled_shape
 from tui_vision.explorer.kernel import Kernel, kernel_of
-from tui_vision.explorer.state import State
+from tui_vision.explorer.state import Cursor, State
 from tui_vision.explorer.subject import Subject, for_kernels
 
 # Few edges are as strong as an edge can be, so the ramp ends sooner: at 40, not 64, for `vertical` on digits.
@@ -83,6 +83,16 @@ def map_shapes(state: State) -> dict[str, tuple[int, int]]:
     dials.maps_shape(image)
     convolved = convolved_shape(image, (len(state.kernel.weights),) * 2, state.padding)
     return {"convolved": convolved, "pooled": pooled_shape(convolved, dials.size, dials.stride, dials.how)}
+
+
+def fitted(state: State) -> State:
+    """Keep the cursor on its map. Raises, and says why, if the kernel or the dials no longer fit the image."""
+    shapes = map_shapes(state)
+    if state.cursor is None:
+        return state
+    panel, row, column = state.cursor
+    height, width = shapes[panel]
+    return state.but(cursor=Cursor(panel, max(0, min(row, height - 1)), max(0, min(column, width - 1))))
 
 
 class Change(NamedTuple):

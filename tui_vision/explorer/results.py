@@ -10,7 +10,6 @@ import numpy as np
 from tui_vision.core import Alteration, Array
 from tui_vision.data import Dataset
 from tui_vision.data.reading import some
-from tui_vision.explorer.jobs import Job
 from tui_vision.explorer.lab import Lab, lane_of
 from tui_vision.explorer.state import State
 from tui_vision.explorer.subject import Subject
@@ -26,7 +25,7 @@ if TYPE_CHECKING:
 Value = TypeVar("Value")
 
 PACE = 0.025  # seconds a step, which is the longest that a newer request waits
-LEARNING_PACE = 0.08  # seconds a step at least, so that a class can watch
+LEARNING_PAUSE = 0.04  # seconds between steps, so that a class can watch
 
 
 class Result(NamedTuple, Generic[Value]):
@@ -105,24 +104,25 @@ def _standing(state: State, lab: Lab, name: str, subject: Subject) -> Standing:
     return Standing(name, answer, before.value, before.value and after.value and before.value.beside(after.value))
 
 
-def learning(state: State, lab: Lab) -> "Job[Snapshot]":
-    """The Learn view's training run. It goes on only while it is watched."""
+def learning(state: State, lab: Lab) -> "Result[Snapshot]":
+    """The Learn view's training run, as far as it has got or is paused. It goes on only while it is watched."""
     from tui_vision.models.learning import Learner
 
     augment, attempt, pause_at, _ = state.run
+
+    def histories() -> "Iterator[tuple[Snapshot, ...]]":
+        history: tuple[Snapshot, ...] = ()
+        for snapshot in Learner(state.dataset, augment).steps():
+            yield (history := (*history, snapshot))
+            time.sleep(LEARNING_PAUSE * lab.works_behind)
+
     job = lab.ask(
         (state.dataset, augment, attempt),
-        lambda: _paced(Learner(state.dataset, augment).steps(), LEARNING_PACE * lab.works_behind),
+        histories,
         lane="learning",
-        enough=lambda snapshot: pause_at is not None and snapshot.step >= pause_at,
+        enough=lambda history: pause_at is not None and len(history) > pause_at,
     )
-    lab.learned = job.value or lab.learned
-    return job
-
-
-def _paced(steps: Iterator[Value], seconds: float) -> Iterator[Value]:
-    due = 0.0
-    for step in steps:
-        time.sleep(max(0, due - time.monotonic()))
-        due = time.monotonic() + seconds
-        yield step
+    if job.value is None:
+        return Result(error=str(job.error) if job.error else None)
+    lab.learned = job.value[: None if pause_at is None else pause_at + 1][-1]
+    return Result(lab.learned)

@@ -2,31 +2,34 @@
 
 from collections import deque
 from collections.abc import Callable
-from dataclasses import replace
 
 from tui_vision.errors import InputError
-from tui_vision.explorer.actions import kernels, screen
+from tui_vision.explorer.actions import inspector, screen
 from tui_vision.explorer.actions.pointing import Pointer, point
 from tui_vision.explorer.actions.table import ALWAYS, bindings, places
-from tui_vision.explorer.dialogs import MAX_TYPED, KernelEditor, Picker, Prompt
+from tui_vision.explorer.dialogs import KernelEditor, pasted
 from tui_vision.explorer.lab import Lab, Waiting
+from tui_vision.explorer.maps import fitted
 from tui_vision.explorer.state import State
 from tui_vision.explorer.tour import flow
 
 
 class Session:
     def __init__(self, state: State, lab: Lab) -> None:
-        self.state = kernels.fitted(state)
+        self.state = fitted(state)
         self.lab = lab
         self.waiting: str | None = None  # what the oldest input waits for
         self._inputs: deque[tuple[Callable[[State], State], str | None]] = deque()
         self._last_gesture: str | None = None
 
     def press(self, key: str) -> None:
+        # Further back in the queue, q may be a letter for a prompt that has yet to open.
+        quitting = key == "q" and len(self._inputs) == 1 and self.state.dialog is None
         if self.waiting and key == "escape":
-            self._inputs.clear()
-            self.waiting = None
-        elif key in bindings((ALWAYS,)) or (self.waiting and key == "q" and self.state.dialog is None):
+            self._inputs.popleft()
+            self.lab.give_up()
+            self.advance()
+        elif key in bindings((ALWAYS,)) or quitting:
             action, word = bindings((ALWAYS, "Anywhere"))[key]
             self.state = action.act(self.state, self.lab, word)
         else:
@@ -36,26 +39,23 @@ class Session:
     def point(self, pointer: Pointer) -> None:
         if pointer.gesture == "press":
             self._last_gesture = None
-        if not self.waiting:  # By the time it had waited, something else might lie under it.
+        if (
+            not self.waiting or pointer.gesture == "release"
+        ):  # By the time it had waited, something else might lie under it.
             self._submit(lambda state: point(state, self.lab, pointer), "pointing")
 
     def paste(self, text: str) -> None:
-        """Only a dialog that takes text takes a paste, so pasted letters are never commands."""
-        dialog = self.state.dialog
-        if isinstance(dialog, Picker | Prompt) and not self.waiting:
-            typed = (dialog.typed + text[:MAX_TYPED].strip().partition("\n")[0].partition("\r")[0])[:MAX_TYPED]
-            dialog = replace(dialog, typed=typed)
-            self.state = self.state.but(dialog=replace(dialog, place=0) if isinstance(dialog, Picker) else dialog)
+        self._submit(lambda state: pasted(state, text), None)
 
     def resize(self, columns: int, rows: int) -> None:
         self.state = self.state.but(size=(columns, rows))
         try:
-            self.state = kernels.fitted(self.state)
+            self.state = fitted(self.state)
         except InputError as error:  # A photograph has shrunk below the pooling window.
-            self.state = kernels.fitted(self.state.but(dials=State.dials)).failing(error)
+            self.state = fitted(self.state.but(dials=State.dials)).failing(error)
 
     def beat(self) -> None:
-        self.state = kernels.slide(self.state)
+        self.state = inspector.slide(self.state)
 
     def advance(self) -> None:
         """Apply the inputs, up to the first that has to wait."""
@@ -64,7 +64,7 @@ class Session:
             change, gesture = self._inputs[0]
             before = self.state
             try:
-                after = kernels.fitted(change(before))
+                after = fitted(change(before))
             except Waiting as waiting:
                 self.waiting = str(waiting)
                 return

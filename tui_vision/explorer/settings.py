@@ -17,9 +17,9 @@ from tui_vision.explorer.dials import DIALS, parse_dials, write_dials
 from tui_vision.explorer.experiments import EXPERIMENTS
 from tui_vision.explorer.kernel import parse_kernel
 from tui_vision.explorer.lab import Lab
-from tui_vision.explorer.maps import map_shapes
+from tui_vision.explorer.maps import fitted, map_shapes
 from tui_vision.explorer.state import Cursor, Source, State, opening, with_data
-from tui_vision.explorer.subject import looks_like_a_photograph
+from tui_vision.explorer.subject import opened
 from tui_vision.models import RECIPES
 from tui_vision.models.poses import CURVES
 from tui_vision.models.user import is_user_model
@@ -66,7 +66,9 @@ def _read_models(state: State, *names: str) -> State:
     for name in names:
         if name not in RECIPES and not is_user_model(name):
             raise unknown("model", name, [*RECIPES, "FILE.onnx", "FILE.py:NAME"])
-    return state.but(models=tuple(dict.fromkeys(names)), chosen=names[0])
+    return state.but(
+        models=tuple(dict.fromkeys(names)), chosen=names[0], own_models=tuple(filter(is_user_model, names))
+    )
 
 
 def _read_subset(state: State, text: str) -> State:
@@ -89,10 +91,7 @@ def _read_pictures(state: State, *paths: str) -> State:
             faults.append(str(error))
     if not pictures:
         raise InputError("; ".join(faults))
-    as_photo = looks_like_a_photograph(pictures[0])
-    state = state.but(
-        pictures=tuple(pictures), own=pictures[0], as_photo=as_photo, view="explore" if as_photo else "draw"
-    )
+    state = opened(state.but(pictures=tuple(pictures)), pictures[0])
     return state.failing("; ".join(faults)) if faults else state
 
 
@@ -172,7 +171,7 @@ SETTINGS = {
     "index": Setting(
         "N",
         "the image to start on",
-        lambda state: state.index,
+        lambda state: None if state.index == state.browsable[0] and state.subset == "held-out" else state.index,
         lambda state, text: state.but(index=whole_number("the index", text, len(state.dataset.images))),
     ),
     "picture": Setting(
@@ -251,7 +250,7 @@ def configured(settings: Settings, lab: Lab, state: State | None = None) -> Stat
     for name, setting in SETTINGS.items():
         if setting.read is not None and (texts := settings.get(name)):
             state = setting.read(state, *(texts if setting.repeatable else texts[-1:]))
-    return state
+    return fitted(state) if settings.keys() & {"kernel", "dials", "padding", "inspect"} else state
 
 
 def _source(settings: Settings, before: Source) -> Source:

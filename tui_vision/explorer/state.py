@@ -94,6 +94,7 @@ class State:
 
     models: tuple[str, ...] = DEFAULT_MODELS
     chosen: str = DEFAULT_MODELS[0]  # the one that searches and the confusion matrix are about
+    own_models: tuple[str, ...] = ()  # the user's, shown or not
     input_scale: str | None = None
     run: Run = Run()
 
@@ -150,9 +151,12 @@ class State:
 
 def opening(source: Source, dataset: Dataset) -> State:
     """Start on a held-out image, because predictions on training images flatter a model."""
-    return State(source, dataset, int(dataset.held_out[0]))
+    state = State(source, dataset, int(dataset.held_out[0]))
+    return state.failing("; ".join(dataset.notes)) if dataset.notes else state
 
 
 def with_data(state: State, source: Source, dataset: Dataset) -> State:
     fresh = opening(source, dataset)
-    return state.but(source=source, dataset=dataset, index=fresh.index, subset=fresh.subset, cell=fresh.cell)
+    return state.but(
+        **{name: getattr(fresh, name) for name in ("source", "dataset", "index", "subset", "cell", "message")}
+    )

@@ -61,6 +61,12 @@ def looks_like_a_photograph(picture: Picture) -> bool:
     return bool(min(picture.pixels.shape) > 128 and np.mean(detail > 0.03) > 0.3)
 
 
+def opened(state: State, picture: Picture) -> State:
+    """A figure opens where its preparation is shown, and a photograph under the kernels."""
+    as_photo = looks_like_a_photograph(picture)
+    return state.but(own=picture, as_photo=as_photo, view="explore" if as_photo else "draw", panel=None)
+
+
 def class_name(dataset: Dataset, label: int) -> str:
     """Unlabelled data has no names, so a user's model answers with a number."""
     return dataset.classes[label] if dataset.classes else str(label)

@@ -2,14 +2,14 @@
 
 from typing import TYPE_CHECKING
 
-from tui_vision.models.builtin import build, cached, train, trained
+from tui_vision.models.builtin import build, cached, finish, train, trained
 from tui_vision.models.model import Model, Weights
 from tui_vision.models.recipes import RECIPES, Recipe
 
 if TYPE_CHECKING:
     from tui_vision.models.transformer import PooledEdges
 
-__all__ = ["RECIPES", "Model", "PooledEdges", "Recipe", "Weights", "build", "cached", "train", "trained"]
+__all__ = ["RECIPES", "Model", "PooledEdges", "Recipe", "Weights", "build", "cached", "finish", "train", "trained"]
 
 
 def __getattr__(name: str) -> object:

@@ -1,5 +1,6 @@
 """From a recipe's name to a model: train it, or find it in the cache."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,12 +20,16 @@ USUAL_DIALS = Dials()
 
 def trained(name: str, dataset: Dataset, dials: Dials = USUAL_DIALS) -> Model:
     """The model, trained now unless it is in the cache."""
-    training = train(name, dataset, dials)
+    return build(name, finish(train(name, dataset, dials)), dataset, dials)
+
+
+def finish(training: Training, report: Callable[[float], None] = lambda share: None) -> Weights:
     try:
         while True:
-            next(training)
+            report(next(training))
     except StopIteration as finished:
-        return build(name, finished.value, dataset, dials)
+        weights: Weights = finished.value
+        return weights
 
 
 def train(name: str, dataset: Dataset, dials: Dials = USUAL_DIALS) -> Training:

@@ -14,7 +14,7 @@ from typing import IO, TYPE_CHECKING, NamedTuple
 from tui_vision.core import Dials
 from tui_vision.data import Dataset
 from tui_vision.errors import InputError
-from tui_vision.models import Weights, train
+from tui_vision.models import Weights, finish, train
 
 if TYPE_CHECKING:
     from subprocess import Popen
@@ -35,7 +35,7 @@ class Progress(NamedTuple):
     seconds: float  # so far
 
 
-class Trainer:
+class Worker:
     """Trains what is wanted, one model at a time. A thread talks to the child and calls `report` with its news."""
 
     def __init__(self, report: Callable[[Order, Progress | Weights | InputError | None], None]) -> None:
@@ -132,14 +132,13 @@ def _work() -> None:
         finally:
             os._exit(0)  # The pipe closes however the parent ends, even by SIGKILL.
 
-    def fulfil(order: Order) -> None:
+    def note(latest: float) -> None:
         nonlocal share
-        steps = train(*order)
+        share = float(latest)
+
+    def fulfil(order: Order) -> None:
         try:
-            while True:
-                share = float(next(steps))
-        except StopIteration as end:
-            outcomes.put(end.value)
+            outcomes.put(finish(train(*order), note))
         except Exception as error:
             outcomes.put(InputError(str(error) or type(error).__name__))
 

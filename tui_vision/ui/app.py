@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, cast
 from textual import events
 from textual.app import ComposeResult
 
-from tui_vision.explorer.actions import kernels
+from tui_vision.explorer.actions import inspector
 from tui_vision.explorer.actions.pointing import Pointer
 from tui_vision.explorer.session import Session
 from tui_vision.ui import internals
@@ -124,7 +124,7 @@ class Explorer(internals.PlainCrashApp, inherit_bindings=False):
         self._paint()
         self._obey()  # A quit may have been waiting its turn.
         if self.session.state.playing and self._next_beat is None:
-            pace = kernels.beat_seconds(self.session.state)
+            pace = inspector.beat_seconds(self.session.state)
             self._next_beat = asyncio.get_running_loop().call_later(pace, self.call_later, self._beat)
 
     def post_display_hook(self) -> None:

@@ -1,7 +1,8 @@
 """A grid of character cells. All text reaches the screen through it, and is made harmless on the way."""
 
 import textwrap
-from functools import lru_cache
+import unicodedata
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -17,13 +18,31 @@ SPACE = ord(" ")
 SECOND_HALF = 0  # of a double-width character
 
 
+# A letter with its accents or vowel signs fills one cell, so it gets one number, from Unicode's private range.
+_FIRST_CLUSTER = 0x100000
+CLUSTERS: dict[int, str] = {}
+
+
 @lru_cache(maxsize=4096)
 def codes(text: str) -> Array:
     """One number a cell."""
     text = harmless(text)
     if not text.isascii():
-        text = "".join(("", glyph, glyph + chr(SECOND_HALF))[get_character_cell_size(glyph)] for glyph in text)
+        cells: list[str] = []
+        for glyph in text:
+            if size := get_character_cell_size(glyph):
+                cells += [glyph, chr(SECOND_HALF)][:size]
+            elif cells and cells[-1] != chr(SECOND_HALF) and unicodedata.category(glyph).startswith("M"):
+                cells[-1] += glyph
+        text = "".join(cell if len(cell) == 1 else _one_character(cell) for cell in cells)
     return np.frombuffer(text.encode("utf-32-le"), np.uint32)
+
+
+@cache
+def _one_character(cluster: str) -> str:
+    code = _FIRST_CLUSTER + len(CLUSTERS) % 0xFFFE
+    CLUSTERS[code] = cluster
+    return chr(code)
 
 
 def length(*pieces: Piece) -> int:
@@ -43,7 +62,9 @@ def shortened(text: str, width: int, keep_end: bool = False) -> str:
 
 @lru_cache(maxsize=64)
 def wrapped(text: str, width: int) -> list[str]:
-    return textwrap.wrap(text, max(1, width * len(text) // max(length(text), len(text), 1)), break_on_hyphens=False)
+    # textwrap counts characters, so each double-width one is given a shadow while it works.
+    shadowed = "".join(glyph + "\0" * (get_character_cell_size(glyph) == 2) for glyph in harmless(text))
+    return [line.replace("\0", "") for line in textwrap.wrap(shadowed, max(1, width), break_on_hyphens=False)]
 
 
 class Spot(NamedTuple):

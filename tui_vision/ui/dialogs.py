@@ -97,5 +97,8 @@ def _command(canvas: Canvas, sheet: Sheet) -> None:
             lines[-1], word = word[:cut] + quote, quote + word[cut:]
             lines.append("")
         lines[-1] += f"{word} "
+    if len(lines) > canvas.height - 4:
+        canvas.write(0, 3, f"It takes {len(lines)} rows. Enlarge the terminal to see it whole.")
+        return
     for y, line in enumerate(lines):
         canvas.write(0, 3 + y, (line + "\\" * (y < len(lines) - 1), BOLD))

@@ -7,7 +7,7 @@ from rich.cells import get_character_cell_size
 
 from tui_vision.core import Array
 from tui_vision.text import ascii_only
-from tui_vision.ui.canvas import SECOND_HALF, SPACE, Canvas
+from tui_vision.ui.canvas import CLUSTERS, SECOND_HALF, SPACE, Canvas
 from tui_vision.ui.styles import FILLS_CELL, TEXT
 
 _JOINED_GAP = 8  # cells; jumping over fewer costs more bytes than sending them again
@@ -49,7 +49,7 @@ class Frame:
 
     @property
     def text(self) -> str:
-        return "\n".join(_decoded(row).replace(chr(SECOND_HALF), "").rstrip() for row in self.characters)
+        return "\n".join(_spelled_out(_decoded(row)).rstrip() for row in self.characters)
 
     def row(self, y: int) -> list[Run]:
         width = self.characters.shape[1]
@@ -78,11 +78,15 @@ class Frame:
         starts = np.flatnonzero(jumps | (np.diff(styles, prepend=0) != 0))
         text, bounds = _decoded(characters), starts.tolist()
         texts = [text[start:end] for start, end in zip(bounds, [*bounds[1:], None], strict=True)]
-        if chr(SECOND_HALF) in text:
-            texts = [text.replace(chr(SECOND_HALF), "") for text in texts]
+        if CLUSTERS or chr(SECOND_HALF) in text:
+            texts = list(map(_spelled_out, texts))
         places = rows[starts].tolist(), columns[starts].tolist()
         return list(map(Run, *places, texts, styles[starts].tolist(), (~jumps[starts]).tolist()))
 
 
 def _decoded(characters: Array) -> str:
     return characters.tobytes().decode("utf-32-le")
+
+
+def _spelled_out(cells: str) -> str:
+    return cells.replace(chr(SECOND_HALF), "").translate(CLUSTERS)

@@ -4,7 +4,7 @@ import codecs
 import re
 
 _OLD_MOUSE_REPORT = re.compile(rb"\x1b\[M(.)(.)(.)", re.DOTALL)
-_UNFINISHED = re.compile(rb"\x1b\[M.{0,2}\Z|\x1b(\[|\[2|\[20|\[200)?\Z", re.DOTALL)
+_UNFINISHED = re.compile(rb"\x1b\[M.{0,2}\Z|\x1b(O|\[|\[2|\[20|\[200)?\Z", re.DOTALL)
 _PASTE_START, _PASTE_END = b"\x1b[200~", b"\x1b[201~"
 _PASTE_KEPT = 4096  # bytes; Textual's parser would take seconds over a megabyte
 _LONE_ESCAPE = re.compile(rb"\x1b(?![\[O])")
@@ -42,11 +42,11 @@ class InputFilter:
     def is_waiting(self) -> bool:
         return bool(self._held)
 
-    def after_silence(self, seconds: float) -> str:
-        """A lone Esc was a key. Any other unfinished sequence or paste is given up, so that it swallows no keys."""
-        if self._held == b"\x1b" and self._paste is None:
-            self._held = b""
-            return ESCAPE_KEY
+    def after_silence(self, seconds: float, answer_due: bool) -> str:
+        """Esc, perhaps with [ or O, was typed. Anything else unfinished is given up, so that it swallows no keys."""
+        if self._held in (b"\x1b", b"\x1b[", b"\x1bO") and self._paste is None and (seconds > 0.3 or not answer_due):
+            typed, self._held = self._held[1:], b""
+            return ESCAPE_KEY + typed.decode()
         if seconds > (1 if self._paste is None else 5):
             self._held, self._paste = b"", None
         return ""

@@ -17,9 +17,9 @@ KEY_REPEAT = 0.06  # seconds; no hand is this fast
 
 class Link:
     def __init__(self) -> None:
-        self._unanswered: deque[tuple[float, int]] = deque(maxlen=256)  # (when asked, bytes before the question)
+        self._unanswered: deque[tuple[int, float, int]] = deque(maxlen=256)  # (question, when, bytes before it)
         self._unasked = 0
-        self._answers = False
+        self._questions = self._answers = 0  # The input thread touches only these, so no lock is needed.
         self._drained_at = 0.0
         self._last_key, self._last_key_at = "", 0.0
         self._held_until = 0.0
@@ -30,14 +30,13 @@ class Link:
         self._unasked += size
         if self._unasked < WINDOW // 4:
             return False
-        self._unanswered.append((now, self._unasked))
+        self._questions += 1
+        self._unanswered.append((self._questions, now, self._unasked))
         self._unasked = 0
         return True
 
     def answered(self) -> None:
-        self._answers = True
-        if self._unanswered:
-            self._unanswered.popleft()
+        self._answers = min(self._answers + 1, self._questions)
 
     def pressed(self, key: str, now: float) -> None:
         if key == self._last_key and now - self._last_key_at < KEY_REPEAT:
@@ -47,13 +46,16 @@ class Link:
     @property
     def owed(self) -> int:
         """The answers still to come, which must not be left for the shell to read."""
-        return len(self._unanswered) if self._answers else 0
+        return self._questions - self._answers if self._answers else 0
 
     def delay(self, now: float) -> float:
         """How long the next frame should wait, unless an answer comes first."""
         if not self._answers:
             return max(0.0, min(self._drained_at - 0.1, self._held_until) - now)
-        while self._unanswered and now - self._unanswered[0][0] > LOST_AFTER:
+        while self._unanswered and self._unanswered[0][0] <= self._answers:
             self._unanswered.popleft()
-        congested = sum(size for _, size in self._unanswered) > WINDOW
-        return self._unanswered[0][0] + LOST_AFTER - now if congested else 0.0
+        if self._unanswered and now - self._unanswered[0][1] > LOST_AFTER:
+            self._unanswered.clear()
+            self._answers = self._questions
+        congested = sum(size for _, _, size in self._unanswered) > WINDOW
+        return self._unanswered[0][1] + LOST_AFTER - now if congested else 0.0

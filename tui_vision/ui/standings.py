@@ -16,7 +16,7 @@ from tui_vision.ui.scene import Scene, models_that_fit, tiles
 from tui_vision.ui.styles import ACCENT, BOLD, MUTED, NEGATIVE, POSITIVE, TEXT
 
 _ACCURACY_WIDTH = 15
-_LARGE_FALL = 0.05
+LARGE_FALL = 0.05
 
 
 def paint(canvas: Canvas, scene: Scene, subject: Subject) -> None:
@@ -84,7 +84,7 @@ def accuracy(state: State, row: Standing) -> list[Piece]:
     return [
         f"{before:6.1%}",
         (" → ", MUTED),
-        (f"{after:6.1%}", NEGATIVE | BOLD if after < before - _LARGE_FALL else TEXT),
+        (f"{after:6.1%}", NEGATIVE | BOLD if after < before - LARGE_FALL else TEXT),
     ]
 
 

@@ -10,7 +10,7 @@ from tui_vision.errors import InputError
 from tui_vision.explorer.dialogs import ARROWS
 from tui_vision.explorer.lab import Lab
 from tui_vision.explorer.state import Pen, State
-from tui_vision.explorer.subject import for_models
+from tui_vision.explorer.subject import for_models, opened
 
 PAD_SIDE = 32  # small images are drawn at a multiple of their size, up to this
 PEN_STEPS = 16  # key presses across the pad
@@ -94,6 +94,8 @@ def switch_step(state: State, lab: Lab, step: str) -> State:
 
 
 def switch_photo(state: State, lab: Lab, _: str) -> State:
+    if state.own is None and state.pictures:
+        return opened(state, state.pictures[0])
     if state.own is None:
         raise InputError("that is for your own pictures; press O to open one")
     note = "what is prepared for the models" if state.as_photo else "the whole picture"

@@ -8,9 +8,9 @@ from tui_vision.data.reading import user_path
 from tui_vision.errors import InputError, unknown
 from tui_vision.explorer.dialogs import Item, Picker, Prompt, Question, Sheet
 from tui_vision.explorer.lab import Lab
-from tui_vision.explorer.settings import command_line, configured
-from tui_vision.explorer.state import State, with_data
-from tui_vision.explorer.subject import looks_like_a_photograph
+from tui_vision.explorer.settings import command_line
+from tui_vision.explorer.state import Source, State, with_data
+from tui_vision.explorer.subject import opened
 from tui_vision.files import save
 
 
@@ -21,8 +21,10 @@ def _unquoted(text: str) -> str:
 
 def pick_data(state: State, lab: Lab, _: str) -> State:
     def switch(state: State, lab: Lab, name: str) -> State:
-        state = configured({"data": [_unquoted(name)]}, lab, state)
-        return state.failing("; ".join(state.dataset.notes)) if state.dataset.notes else state
+        source = Source(_unquoted(name))
+        if source.data not in BUILT_IN:
+            lab.forget_dataset(source)  # The file may have changed.
+        return with_data(state, source, lab.dataset(source))
 
     # What was opened before is offered again, with the options that it was read by.
     loaded = {source.data: source for source in lab.sources if source.data not in BUILT_IN}
@@ -43,9 +45,7 @@ def open_picture(state: State, lab: Lab, _: str) -> State:
     def read(state: State, lab: Lab, typed: str) -> State:
         path = _unquoted(typed)
         picture = lab.wait_for(f"reading {path}", ("picture", path), lambda: iter([read_picture(path)]), "loading")
-        as_photo = looks_like_a_photograph(picture)
-        view = "explore" if as_photo else "draw"
-        return state.but(pictures=(*state.pictures, picture), own=picture, as_photo=as_photo, view=view, panel=None)
+        return opened(state.but(pictures=(*state.pictures, picture)), picture)
 
     hint = f"a picture file, or {' or '.join(SAMPLE_PHOTOS)}"
     return state.but(dialog=Prompt("Open a picture", hint, read, default=SAMPLE_PHOTOS[0]))

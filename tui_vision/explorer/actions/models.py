@@ -16,11 +16,12 @@ def next_model(state: State, lab: Lab, _: str) -> State:
 
 
 def pick_models(state: State, lab: Lab, _: str) -> State:
-    notes = dict.fromkeys(state.models, "your own") | {name: recipe.note for name, recipe in RECIPES.items()}
-    order = [name for name in notes if name not in RECIPES] + list(RECIPES)
+    notes = dict.fromkeys(state.own_models, "your own") | {name: recipe.note for name, recipe in RECIPES.items()}
+    order = list(notes)
 
     def toggle(state: State, lab: Lab, name: str) -> State:
         models = tuple(sorted(set(state.models) ^ {name}, key=order.index))
+        lab.forget_failures()
         if not models:
             raise InputError("keep at least one model")
         return state.but(models=models, chosen=state.chosen if state.chosen in models else models[0])

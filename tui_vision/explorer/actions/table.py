@@ -4,7 +4,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from tui_vision.data import PREPARATION
-from tui_vision.explorer.actions import drawing, files, images, kernels, models, screen
+from tui_vision.explorer.actions import drawing, files, images, inspector, kernels, models, screen
 from tui_vision.explorer.dialogs import Act, Item, Picker, Sheet
 from tui_vision.explorer.lab import Lab
 from tui_vision.explorer.state import VIEWS, State
@@ -109,8 +109,8 @@ ACTIONS: dict[str, list[Action]] = {
         Action("What is it looking at? Occlusion maps", models.show_occlusion, {"o": ""}),
     ],
     "Explore": [
-        Action("Inspect the convolved, then the pooled map", kernels.next_inspection, {"i": ""}, "inspect"),
-        Action("Play the window sliding across", kernels.play, {"space": ""}),
+        Action("Inspect the convolved, then the pooled map", inspector.next_inspection, {"i": ""}, "inspect"),
+        Action("Play the window sliding across", inspector.play, {"space": ""}),
         Action("Edit the kernel's weights", kernels.edit_kernel, {"e": ""}, "edit"),
         Action("Absolute, ReLU or signed map", kernels.next_response, {"v": ""}),
         Action("Padding: valid, same or wrap", kernels.next_padding, {"p": ""}),
@@ -118,9 +118,9 @@ ACTIONS: dict[str, list[Action]] = {
         Action("Show numbers", screen.styling("numbers"), {"#": ""}, "numbers"),
     ],
     "Inspector": [
-        Action("Move the cursor {}", kernels.move_cursor, _ARROWS, "move"),
-        Action("Play or pause", kernels.play, {"space": ""}, "play"),
-        Action("Inspect the next map", kernels.next_inspection, {"i": ""}, "next map"),
+        Action("Move the cursor {}", inspector.move_cursor, _ARROWS, "move"),
+        Action("Play or pause", inspector.play, {"space": ""}, "play"),
+        Action("Inspect the next map", inspector.next_inspection, {"i": ""}, "next map"),
         Action("Close the inspector", screen.back, {"escape": ""}, "close"),
     ],
     "Bank": [
@@ -181,7 +181,7 @@ ACTIONS: dict[str, list[Action]] = {
         Action("{} view", screen.step_view, {"tab": "next", "shift+tab": "previous"}),
         Action("Switch data set", files.pick_data, {"D": ""}),
         Action("Open a picture", files.open_picture, {"O": ""}),
-        Action("The whole picture, or as prepared", drawing.switch_photo, {"P": ""}),
+        Action("Your picture: whole, or as prepared", drawing.switch_photo, {"P": ""}),
         Action("Half blocks or the ramp", screen.styling("blocks"), {"H": ""}),
         Action("Theme: terminal, dark or light", screen.next_theme, {"T": ""}),
         Action("Show the command that reopens this screen", files.share, {"C": ""}),

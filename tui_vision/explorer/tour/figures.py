@@ -20,7 +20,7 @@ from tui_vision.explorer.tour.race import race
 from tui_vision.models.scoring import Survey
 from tui_vision.text import byte_size
 
-FIGURE = re.compile(r"\{([^{}]*)\}")
+FIGURE = re.compile(r"\{\{|\}\}|\{([^{}]*)\}")  # A doubled brace is a plain one.
 COMPARISONS = {
     "<=": operator.le,
     ">=": operator.ge,
@@ -115,8 +115,9 @@ def _memory(state: State, lab: Lab, size: str) -> float:
 
 
 def _learned_accuracy(state: State, lab: Lab) -> float:
-    job = results.learning(state, lab)
-    snapshot = _ready(results.Result(None if job.runnable else job.value, error=str(job.error or "")))
+    snapshot = _ready(results.learning(state, lab))
+    if snapshot.step not in (snapshot.steps, state.run.pause_at):
+        raise Waiting
     return float(snapshot.validation_accuracy[-1])
 
 
@@ -166,7 +167,11 @@ def parse_figure(text: str) -> tuple[Figure, list[str], dict[str, list[str]]]:
     )
 
 
-def _value(text: str, state: State, lab: Lab) -> Any:
+def figures_in(*texts: str) -> list[str]:
+    return [match[1] for text in texts for match in FIGURE.finditer(text) if match[1] is not None]
+
+
+def value_of(text: str, state: State, lab: Lab) -> Any:
     figure, arguments, settings = parse_figure(text)
     return figure.compute(configured(settings, lab, state), lab, *arguments)
 
@@ -175,8 +180,10 @@ def filled(text: str, state: State, lab: Lab) -> str:
     """The text with its figures. One that is not ready is an ellipsis."""
 
     def written(match: re.Match[str]) -> str:
+        if match[1] is None:
+            return match[0][0]
         try:
-            return parse_figure(match[1])[0].written(_value(match[1], state, lab))
+            return parse_figure(match[1])[0].written(value_of(match[1], state, lab))
         except Waiting:
             return "…"
         except InputError as error:
@@ -190,8 +197,8 @@ def holds(claim: str, state: State, lab: Lab) -> bool | None:
     match = CLAIM.fullmatch(claim)
     assert match is not None
     try:
-        left = _value(match[1][1:-1], state, lab)
-        right = _value(match[3][1:-1], state, lab) if match[3].startswith("{") else match[3]
+        left = value_of(match[1][1:-1], state, lab)
+        right = value_of(match[3][1:-1], state, lab) if match[3].startswith("{") else match[3]
         return bool(COMPARISONS[match[2]](left, str(right) if isinstance(left, str) else float(right)))
     except Waiting:
         return None

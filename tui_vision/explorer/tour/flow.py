@@ -5,6 +5,7 @@ from dataclasses import replace
 from tui_vision.errors import InputError
 from tui_vision.explorer.actions.steps import cycled
 from tui_vision.explorer.lab import Lab, Untrained, Waiting
+from tui_vision.explorer.maps import fitted
 from tui_vision.explorer.settings import configured
 from tui_vision.explorer.state import State, opening
 from tui_vision.explorer.tour.lesson import Lesson, Place
@@ -37,7 +38,7 @@ def reveal(state: State, lab: Lab) -> State:
     shown = configured(place.step.show, lab, place.asked.but(size=state.size, theme=state.theme))
     if place.step.press:
         try:
-            shown = pressed(shown, lab, place.step.press).but(message=None)
+            shown = fitted(pressed(shown, lab, place.step.press)).but(message=None)
         except Untrained as error:
             raise Waiting(f"training {shown.chosen}") from error
     return shown.but(tour=replace(place, shown=shown))

@@ -3,7 +3,7 @@
 import re
 import tomllib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -11,14 +11,14 @@ from typing import Any
 from tui_vision.data.reading import reading, user_path
 from tui_vision.errors import InputError, unknown
 from tui_vision.explorer.actions.table import ACTIONS, ALWAYS, bindings
-from tui_vision.explorer.lab import Lab
+from tui_vision.explorer.lab import Lab, Waiting
 from tui_vision.explorer.settings import SETTINGS, Settings, configured
-from tui_vision.explorer.state import State
-from tui_vision.explorer.tour.figures import CLAIM, FIGURE, parse_figure
-from tui_vision.explorer.tour.flow import at_step
+from tui_vision.explorer.tour.figures import CLAIM, FIGURE, figures_in, parse_figure, value_of
+from tui_vision.explorer.tour.flow import at_step, reveal
 from tui_vision.explorer.tour.lesson import Lesson, Step
 from tui_vision.models import RECIPES
 
+MAX_TEXT = 500
 MAX_BYTES = 1_000_000
 _LESSON_FIELDS: dict[str, type] = {"title": str, "summary": str, "set": dict, "step": list}
 _STEP_FIELDS: dict[str, type] = {
@@ -33,8 +33,8 @@ def built_in_lessons() -> tuple[Lesson, ...]:
     return tuple(map(read_lesson, sorted(Path(__file__).with_name("lessons").glob("*.toml"))))
 
 
-def find_lesson(wanted: str, state: State, lab: Lab) -> Lesson:
-    """A built-in lesson by its number or name, or a file. Each step of a file is tried, so mistakes show at once."""
+def find_lesson(wanted: str) -> Lesson:
+    """A built-in lesson by its number or name, or a file."""
     for number, lesson in enumerate(built_in_lessons(), 1):
         if wanted in (str(number), lesson.name):
             return lesson
@@ -42,13 +42,24 @@ def find_lesson(wanted: str, state: State, lab: Lab) -> Lesson:
         choices = [f"{number} or {lesson.name}" for number, lesson in enumerate(built_in_lessons(), 1)]
         raise unknown("lesson", wanted, [*choices, "FILE.toml"])
     lesson = read_lesson(user_path(wanted))
-    for number, step in enumerate(lesson.steps):
-        asked = at_step(state, lab, lesson, number)
-        with _at(step.place):
-            shown = configured(step.show, lab, asked)
-            for figure in FIGURE.findall(" ".join([step.say, step.then, *step.claims])):
-                configured(parse_figure(figure)[2], lab, shown)
+    _rehearse(lesson)
     return lesson
+
+
+def _rehearse(lesson: Lesson) -> None:
+    """Try every step and figure, short of training anything, so that a mistake shows now and not in class."""
+    lab = Lab()
+    starts = [at_step(configured({}, lab), lab, lesson, number) for number in range(len(lesson.steps))]
+    for step, start in zip(lesson.steps, starts, strict=True):
+        with _at(step.place):
+            configured(step.show, lab, start)
+    lab.work_behind(lambda urgent: None)  # No frame is ever drawn, so nothing slow runs.
+    for step, start in zip(lesson.steps, starts, strict=True):
+        with _at(step.place), suppress(Waiting):
+            for state, texts in ((start, [step.say]), (reveal(start, lab), [step.then, *step.claims])):
+                for figure in figures_in(*texts):
+                    with suppress(Waiting):
+                        value_of(figure, state, lab)
 
 
 def read_lesson(path: Path) -> Lesson:
@@ -85,6 +96,8 @@ def _step(fields: Any, shared: Settings, place: str) -> Step:
     )
     if press is not None and press not in (allowed := sorted(keys.keys() - {"W", "enter", "escape"} | {"tab", "H"})):
         raise unknown("key", press, allowed)
+    if max(len(FIGURE.sub("100.0%", text)) for text in (say, then)) > MAX_TEXT:
+        raise InputError(f"a text of over {MAX_TEXT} characters does not fit the screen; make it two steps")
     if (press or guesses or show) and not then:
         raise InputError("a step with press, guess or show needs then, to say what happened")
     if guesses and not (2 <= len(guesses) <= 4 and answer is not None and 1 <= answer <= len(guesses)):
@@ -92,7 +105,7 @@ def _step(fields: Any, shared: Settings, place: str) -> Step:
     for claim in claims:
         if not CLAIM.fullmatch(claim):
             raise InputError(f"a claim compares a figure, as in '{{accuracy}} > 0.9'; got {claim!r}")
-    for figure in FIGURE.findall(" ".join([say, then, *claims])):
+    for figure in figures_in(say, then, *claims):
         _settings(parse_figure(figure)[2])
     return Step(place, {**shared, **_settings(fields.get("set", {}))}, say, press, show, guesses, answer, then, claims)
 

@@ -22,9 +22,9 @@ def paint(canvas: Canvas, scene: Scene) -> None:
     if state.current_page == "maxout":
         _maxouts(page_tabs(canvas, state, ("one hidden layer of ten maxout units", MUTED)), scene)
         return
-    job = learning(state, scene.lab)
-    if (snapshot := job.value) is None:
-        page_tabs(canvas, state).part(1).paragraph(1, str(job.error or "…"), NEGATIVE if job.error else MUTED)
+    result = learning(state, scene.lab)
+    if (snapshot := result.value) is None:
+        page_tabs(canvas, state).part(1).paragraph(1, result.error or "…", NEGATIVE if result.error else MUTED)
         return
     status = "finished" if snapshot.step == snapshot.steps else "learning" if state.run.pause_at is None else "paused"
     counter = f" step {snapshot.step} of {snapshot.steps}, augmentation "
@@ -32,6 +32,9 @@ def paint(canvas: Canvas, scene: Scene) -> None:
         canvas, state, (status, ACCENT | BOLD), (counter, MUTED), ("on" if state.run.augment else "off", ACCENT)
     )
     used = _first_layer(body.part(height=body.height - max(8, body.height // 3)), scene, snapshot.kernels)
+    canvas.remarks.append(
+        f"{snapshot.images_seen:,} images seen, loss {snapshot.loss:.2f}. Letters are negative weights"
+    )
     curves = snapshot.train_accuracy, snapshot.validation_accuracy
     _curves(
         body.part(y=used), "accuracy, step by step", curves, snapshot.step / snapshot.steps, ["0", str(snapshot.steps)]
@@ -58,7 +61,6 @@ def _first_layer(canvas: Canvas, scene: Scene, kernels: Array) -> int:
         cell = inside.part(place % across * step, place // across * band, step - 1, band)
         picture(cell.part(height=kernel_rows), scene, kernel, float(np.abs(kernel).max()) or 1.0, signed=True)
         picture(cell.part(y=kernel_rows, height=rows), scene, map, float(map.max()) or 1.0)
-    canvas.remarks.append("In a kernel, negative weights are drawn as letters")
     return frame.height
 
 

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from tui_vision.core import Array
+from tui_vision.core import RAMP, Array
 from tui_vision.explorer.results import scores
 from tui_vision.models.poses import every_shift, shift_poses
 from tui_vision.text import whole_percent
@@ -85,6 +85,6 @@ def _legend(canvas: Canvas, scene: Scene, numbered: bool) -> None:
             0, y, *((f"{percent:3} ", _heat(percent / 100, scene.terminal.colours)) for percent in (0, 40, 60, 80, 100))
         )
     else:
-        canvas.write(0, y, ("0% ", MUTED), " .:-=+*#%@", (" 100%", MUTED))
+        canvas.write(0, y, ("0% ", MUTED), RAMP, (" 100%", MUTED))
     if max(state.dataset.shape) > _NEAR:
         canvas.write(0, y + 1, ("z", ACCENT), (" shows all shifts" if numbered else " shows small shifts", MUTED))

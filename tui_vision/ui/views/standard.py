@@ -8,7 +8,7 @@ from tui_vision.text import whole_percent
 from tui_vision.ui.canvas import Canvas
 from tui_vision.ui.charts import bar
 from tui_vision.ui.scene import Scene, models_that_fit
-from tui_vision.ui.standings import coverage, model_title, not_ready
+from tui_vision.ui.standings import LARGE_FALL, coverage, model_title, not_ready
 from tui_vision.ui.styles import BOLD, MUTED, NEGATIVE, POSITIVE, TEXT
 
 _NAME_WIDTH = 12
@@ -39,7 +39,7 @@ def paint(canvas: Canvas, scene: Scene) -> None:
         for place, (pose, right, same) in enumerate(
             zip(survey.poses, survey.accuracies, survey.consistencies, strict=True)
         ):
-            fell = right < survey.accuracies[0] - 0.05
+            fell = right < survey.accuracies[0] - LARGE_FALL
             ink = MUTED if pose.changes_meaning else NEGATIVE if fell else POSITIVE
             figure = (f"{right:6.1%}", MUTED if pose.changes_meaning else TEXT | BOLD)
             canvas.write(name_width + place * step, y, figure, (f"{whole_percent(same):5}%", MUTED))
