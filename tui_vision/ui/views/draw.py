@@ -37,7 +37,7 @@ def paint(canvas: Canvas, scene: Scene) -> None:
 
     canvas.remarks.append("Each step makes it more like the training images; its number switches it off")
     side = canvas.part(frame.width + 1)
-    steps = side.part(height=max(side.height * 2 // 5, min(14, side.height - min(len(state.models), 6) - 1)))
+    steps = side.part(height=max(side.height * 4 // 9, min(14, side.height - min(len(state.models), 6) - 1)))
     _steps(steps, scene, subject)
     standings.paint(side.part(y=steps.height), scene, subject)
 

@@ -32,8 +32,10 @@ def paint(canvas: Canvas, scene: Scene) -> None:
         used = arithmetic.inspector(details, state, inspection)
     else:
         used = _summary(details, scene, subject)
-    if not state.shows_photo and details.height - used >= 2:
-        standings.paint(details.part(y=used + (details.height - used > len(state.models) + 1)), scene, subject)
+    left, count = details.height - used, len(state.models)
+    if not state.shows_photo and left >= 2:
+        gap = left > count + 1 and left != 6 * count  # unless it would cost every model a row
+        standings.paint(details.part(y=used + gap), scene, subject)
 
 
 def _visible_panels(state: State, canvas: Canvas) -> tuple[str, ...]:
