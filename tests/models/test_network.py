@@ -108,3 +108,15 @@ def test_altered_copies_stay_in_range_and_are_never_mirrored():
     assert 0 <= altered.min() <= altered.max() <= 255
     assert (altered[..., :14].sum(axis=(1, 2)) > altered[..., 14:].sum(axis=(1, 2))).all()
     assert len(np.unique(altered, axis=0)) > 250
+
+
+def test_reshaped_copies_differ_and_keep_their_paper():
+    stack = np.full((200, 20, 30), 240, np.float32)
+    stack[:, 5:15, 8:12] = 0
+    altered = augment(stack, Variety(reshaped=1), np.random.default_rng(0), 255, 240)
+    assert (altered.shape, altered.dtype) == (stack.shape, np.float32)
+    only_reshaped = altered[:100]
+    assert len(np.unique(only_reshaped, axis=0)) == 100
+    assert (np.median(only_reshaped, axis=(1, 2)) == 240).all()
+    ink = 240 - only_reshaped
+    assert ink[..., :15].sum() > 3 * ink[..., 15:].sum()

@@ -5,10 +5,11 @@ from itertools import product
 
 import numpy as np
 import pytest
+from PIL import Image, ImageDraw
 from sklearn.linear_model import LogisticRegression
 
 from tui_vision.core import Alteration, Dials, alter
-from tui_vision.data import load_dataset
+from tui_vision.data import load_dataset, prepare
 from tui_vision.data.dataset import Dataset
 from tui_vision.errors import InputError
 from tui_vision.models import RECIPES, cached, train, trained
@@ -107,6 +108,13 @@ def test_robust_on_digits(digits):
             assert right("robust", digits, border=border, **settings).mean() >= 0.96, (settings, border)
     poses = [right("robust", digits, right=x, down=y, border="blank") for x, y in product((-1, 0, 1), repeat=2)]
     assert np.all(poses, axis=0).mean() >= 0.96
+
+
+@pytest.mark.parametrize("foot", [11, 14, 17])
+def test_robust_reads_an_uncrossed_seven(digits, foot):
+    pad = Image.new("F", (32, 32))
+    ImageDraw.Draw(pad).line([(8, 6), (24, 6), (foot, 27)], fill=1, width=3)
+    assert trained("robust", digits).probabilities(prepare(np.asarray(pad), digits).image[None]).argmax() == 7
 
 
 def test_curves_and_kernels_are_kept(digits):

@@ -35,12 +35,12 @@ def warp(
     """Turn (n, h, w) images anticlockwise and zoom them about the centre, then move them by any fraction of a pixel.
 
     Before the turn, `slant` leans them to the right by that many pixels a row, and `stretch` widens them.
-    Each setting is one number, or one an image. Every new pixel asks where it came from, and mixes the four old
-    pixels round that point; asking backwards leaves no holes.
+    Each setting is one number, one an image, or (n, h, w): one for each new pixel. Every new pixel asks where it came
+    from, and mixes the four old pixels round that point; asking backwards leaves no holes.
     """
     count, height, width = stack.shape
     angle, zoom, right, down, slant, stretch = (
-        np.asarray(setting, np.float64).reshape(-1, 1, 1)
+        np.asarray(setting, np.float64).reshape(-1, *np.shape(setting)[1:] or (1, 1))
         for setting in (np.radians(degrees), zoom, right, down, slant, stretch)
     )
     # Rounding makes quarter turns exact: the cosine of 90° is otherwise 6e-17.

@@ -28,8 +28,8 @@ class Look:
     largest: NDArray[Any]
     centre: NDArray[Any]
     by_mass: NDArray[np.bool_]  # on each axis, whether its centre of mass is put there, or the middle of its box
-    weights: tuple[float, float]  # the usual range of `stroke_weight`
-    slants: tuple[float, float]  # the usual range of `slant`
+    weights: tuple[float, float]  # the lighter part of the usual range of `stroke_weight`: heavy strokes close loops
+    slants: tuple[float, float]  # of `slant`, from the usual one to a lean to the right, as most hands have
     bounds: NDArray[Any]  # the least and the most of each of `_traits`
 
     @property
@@ -107,8 +107,8 @@ def _measure(dataset: Dataset) -> Look | None:
         largest=np.percentile(sizes, 90, axis=0),
         centre=np.where(by_mass, centres.mean(axis=0), middles.mean(axis=0)),
         by_mass=by_mass,
-        weights=tuple(np.percentile([stroke_weight(canvas) for canvas in canvases], [20, 60]).tolist()),
-        slants=tuple(np.percentile([slant(canvas) for canvas in canvases], [25, 75]).tolist()),
+        weights=tuple(np.percentile([stroke_weight(canvas) for canvas in canvases], [10, 40]).tolist()),
+        slants=tuple(np.percentile([slant(canvas) for canvas in canvases], [10, 50]).tolist()),
         bounds=np.array([traits.min(axis=0), traits.max(axis=0)]),
     )
 

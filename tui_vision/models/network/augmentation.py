@@ -9,7 +9,10 @@ import numpy as np
 from tui_vision.core.alterations import relight
 from tui_vision.core.arrays import Array
 from tui_vision.core.geometry import warp
+from tui_vision.data.resample import resample
 from tui_vision.models.network.centring import roll_each
+
+_PATCH_RADIUS, _PUSH = 0.22, 0.15  # as shares of the side
 
 
 class Variety(NamedTuple):
@@ -22,10 +25,41 @@ class Variety(NamedTuple):
     restroked: float = 0.35
     noisy: float = 0.2
     relit: float = 0.5
+    reshaped: float = 0.0  # rippled and partly rubbed out, as if by another hand
 
 
 def augment(stack: Array, variety: Variety, random: np.random.Generator, scale: float, background: float) -> Array:
     """Alter each of (n, h, w) float32 images in its own random way."""
+    reshaped = round(variety.reshaped * len(stack))  # A batch is in random order, so its first images will do.
+    if reshaped:
+        rubbed = _rub_out(stack[:reshaped], random, background)
+        stack = np.concatenate([_ripple(rubbed, random, background), stack[reshaped:]])
+    # Half of those get no other change, since a prepared picture is new in shape but upright and in its place.
+    finished, rest = np.split(stack, [reshaped // 2])
+    return np.concatenate([finished, _disturb(rest, variety, random, scale, background)])
+
+
+def _rub_out(stack: Array, random: np.random.Generator, background: float) -> Array:
+    """Fade a round patch of half the images into the background, so that no single stroke is relied on."""
+    count, height, width = stack.shape
+    row, column = random.uniform(0.2, 0.8, (2, count, 1, 1))
+    distance = np.hypot(np.arange(0.5, height)[:, None] / height - row, np.arange(0.5, width) / width - column)
+    patch = np.exp(-((distance / _PATCH_RADIUS) ** 4)).astype(np.float32) * _each(random.random((count,)) < 0.5)
+    rubbed: Array = stack + (background - stack) * patch
+    return rubbed
+
+
+def _ripple(stack: Array, random: np.random.Generator, background: float) -> Array:
+    """Push each ninth of an image its own way, smoothly, as if it were drawn on rubber."""
+    count, height, width = stack.shape
+    pushes = random.normal(0, _PUSH, (2, count, 3, 3))
+    pushes[0, :, [0, -1]] *= 0.4  # The top and bottom rise and fall less, so that a figure keeps its height.
+    down, right = resample(pushes, (height, width))
+    return warp(stack, right=right * width, down=down * height, fill=background)
+
+
+def _disturb(stack: Array, variety: Variety, random: np.random.Generator, scale: float, background: float) -> Array:
+    """Change the pose, the strokes' weight and the light."""
     count, height, width = stack.shape
 
     def some(share: float) -> Array:

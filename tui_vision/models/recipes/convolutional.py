@@ -18,6 +18,7 @@ from tui_vision.models.network.trainer import Schedule, Trainer
 from tui_vision.models.recipes.sizing import shards_for, shrink, shrunk_training_set, within, working_shape
 
 BATCH = 64
+SCARCE = 5000  # Fewer training images than this show too few of the shapes that a class can take.
 
 
 class Convnet:
@@ -74,9 +75,13 @@ class Convnet:
 class Robust(Convnet):
     """The same convolutions under a hidden layer that knows where things are, trained on altered copies."""
 
-    epochs, most_images, smoothing = 85, 500_000, 0.2
-    variety = Variety()
+    epochs, most_images, smoothing = 100, 500_000, 0.2
     unpooled_area = 36
+
+    def __init__(self, dataset: Dataset) -> None:
+        super().__init__(dataset)
+        is_scarce = len(dataset.train) < SCARCE
+        self.variety = Variety(reshaped=0.45, moved=0.9, moved_anywhere=0.1) if is_scarce else Variety()
 
     def _head(self) -> list[Layer]:
         return [flatten, partial(dense, units=within(96, 2 * len(self.dataset.classes), 256)), relu]
