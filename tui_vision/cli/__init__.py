@@ -21,7 +21,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         from tui_vision.cli.commands import run
 
-        gc.enable()
         return run(arguments)
     except KeyboardInterrupt:
         return 130
+    finally:
+        gc.enable()

@@ -1,6 +1,7 @@
 """The table of commands, their arguments, and how each can end."""
 
 import argparse
+import gc
 import os
 import sys
 from importlib import import_module
@@ -117,7 +118,10 @@ def parse(arguments: list[str]) -> tuple[argparse.Namespace, Settings]:
 def run(arguments: list[str]) -> int:
     try:
         options, settings = parse(arguments)
-        code: int = import_module(f"tui_vision.cli.{COMMANDS[options.command].module}").run(options, settings)
+        command = import_module(f"tui_vision.cli.{COMMANDS[options.command].module}")
+        gc.freeze()  # What has been imported is here to stay, and need never be searched.
+        gc.enable()
+        code: int = command.run(options, settings)
         sys.stdout.flush()
         return code
     except InputError as error:

@@ -21,7 +21,7 @@ from tui_vision.ui.terminal import Terminal
 if TYPE_CHECKING:
     from tui_vision.ui.driver import RemoteDriver
 
-SOON = 0.012  # seconds; results that land together share a frame
+SOON = 0.008  # seconds; results that land together share a frame
 PROGRESS_INTERVAL = 0.2
 _GESTURES = {events.MouseDown: "press", events.MouseUp: "release", events.MouseMove: "hover"}
 _WHEEL = {events.MouseScrollUp: "up", events.MouseScrollDown: "down"}
@@ -37,7 +37,7 @@ class Explorer(internals.PlainCrashApp, inherit_bindings=False):
         self._terminal = terminal
         self._next_frame: asyncio.TimerHandle | None = None
         self._next_beat: asyncio.TimerHandle | None = None
-        self._whole_screen = False
+        self._whole_screen = self._has_displayed = False
 
     def compose(self) -> ComposeResult:
         yield self.surface
@@ -87,7 +87,7 @@ class Explorer(internals.PlainCrashApp, inherit_bindings=False):
             case events.Resize():
                 await super().on_event(event)
                 session.resize(*event.size)
-                self._whole_screen = self.is_mounted(self.surface)
+                self._whole_screen = self._has_displayed  # even at the same size, since the terminal may have reflowed
             case events.AppBlur() | events.AppFocus():
                 pass
             case _:
@@ -128,6 +128,7 @@ class Explorer(internals.PlainCrashApp, inherit_bindings=False):
             self._next_beat = asyncio.get_running_loop().call_later(pace, self.call_later, self._beat)
 
     def post_display_hook(self) -> None:
+        self._has_displayed = True
         if self._remote:
             self._remote.end_frame()
 

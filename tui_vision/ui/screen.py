@@ -1,5 +1,8 @@
 """The whole screen, from one state: header, view, lesson, dialog, message and footer."""
 
+from importlib import import_module
+from types import ModuleType
+
 from tui_vision.explorer.actions import drawing
 from tui_vision.explorer.actions.table import hints, places
 from tui_vision.explorer.results import near_chance_hint, standings
@@ -12,17 +15,13 @@ from tui_vision.ui.canvas import Canvas, Piece, length, shortened, wrapped
 from tui_vision.ui.frame import Frame
 from tui_vision.ui.scene import Scene, tabs
 from tui_vision.ui.styles import ACCENT, BOLD, MUTED, NEGATIVE, SELECTED
-from tui_vision.ui.views import bank, draw, explore, learn, robustness, tour
 
 MINIMUM = 72, 20
-PAINTERS = {
-    "explore": explore.paint,
-    "bank": bank.paint,
-    "robustness": robustness.paint,
-    "learn": learn.paint,
-    "draw": draw.paint,
-    "tour": tour.paint,
-}
+
+
+def _view(name: str) -> ModuleType:
+    """Imported when it is first shown, which spares the launch."""
+    return import_module(f"tui_vision.ui.views.{name}")
 
 
 def render(scene: Scene, waiting: str | None = None) -> Frame:
@@ -34,7 +33,7 @@ def render(scene: Scene, waiting: str | None = None) -> Frame:
     else:
         _header(canvas.part(height=1), state)
         body = canvas.part(y=1, height=canvas.height - 3)
-        PAINTERS[state.view](tour.paint_lesson(body, scene, state.tour) if state.tour else body, scene)
+        _view(state.view).paint(_view("tour").paint_lesson(body, scene, state.tour) if state.tour else body, scene)
         dialogs.paint(canvas.part(y=1, height=canvas.height - 2), state)
         _message(canvas.part(height=canvas.height - 1), scene, waiting)
         _footer(canvas.part(y=canvas.height - 1), state)
@@ -70,7 +69,7 @@ def _message(canvas: Canvas, scene: Scene, waiting: str | None) -> None:
     state = scene.state
     message = Message(f"{waiting} … Esc cancels") if waiting else state.message
     if message is None and state.tour and not state.dialog:
-        canvas.write(1, canvas.height - 1, *tour.prompt(state.tour))
+        canvas.write(1, canvas.height - 1, *_view("tour").prompt(state.tour))
     elif message := message or _standing_note(scene):
         lines = wrapped(message.text, canvas.width - 2)[:4]
         area = canvas.part(y=canvas.height - len(lines)).clear()

@@ -1,6 +1,7 @@
 """The menu of lessons, and the strip in which a lesson speaks under the live explorer."""
 
 from tui_vision.explorer.actions.table import key_label
+from tui_vision.explorer.tour.figures import filled, holds
 from tui_vision.explorer.tour.flow import lessons
 from tui_vision.explorer.tour.lesson import Place
 from tui_vision.ui.canvas import Canvas, Piece, shortened, wrapped
@@ -30,8 +31,6 @@ def paint(canvas: Canvas, scene: Scene) -> None:
 
 def paint_lesson(canvas: Canvas, scene: Scene, place: Place) -> Canvas:
     """Draw at the foot of the canvas, and return what is left above for the view."""
-    from tui_vision.explorer.tour.figures import filled, holds
-
     step, spoken_of = place.step, place.shown or place.asked
     text = filled(step.then if place.shown else step.say, spoken_of, scene.lab)
     if "…" in text:
