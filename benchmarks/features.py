@@ -134,11 +134,11 @@ def transformer(images):
 def memory(images):
     for copies in (1, 10):
         stack = np.tile(images, (copies, 1, 1))
-        elapsed = min(seconds(partial(feature_maps, stack)) for _ in range(2))
         tracemalloc.start()
         output = feature_maps(stack).nbytes
         extra = tracemalloc.get_traced_memory()[1] - output
         tracemalloc.stop()
+        elapsed = min(seconds(partial(feature_maps, stack)) for _ in range(2))
         print(f"{len(stack):,} images: {elapsed:.2f} s, {extra / 1e6:.1f} MB allocated beyond input and output")
 
 
@@ -172,7 +172,8 @@ def main():
         "200 against nested loops": (mnist[:200], kernels(), "max", nested_loops),
     }
     work = {name: partial(compare, name, *arguments) for name, arguments in rows.items()}
-    work |= {"transformer": partial(transformer, mnist[:10_000]), "memory": partial(memory, raw)}
+    # Memory goes first, so that it counts the scratch arrays that later calls reuse.
+    work = {"memory": partial(memory, raw), **work, "transformer": partial(transformer, mnist[:10_000])}
     for name, run in work.items():
         if options.only in name:
             run()

@@ -8,6 +8,7 @@ Run `vision-tui score` first, so that the cache is warm.
 
 import argparse
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -17,6 +18,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 from tests.terminal import APP, SlowLink, Terminal
+from tui_vision.files import cache_folder
 
 # view: (options, keys)
 TOURS = {
@@ -97,9 +99,14 @@ def views(options):
 
 
 def while_training(options):
-    with tempfile.TemporaryDirectory() as cache, Terminal(APP, 120, 40, {"XDG_CACHE_HOME": cache}) as terminal:
-        terminal.wait_for("original")
-        print("keys while training:", summary([terminal.first_frame_after(key) for key in ["right", "d", "a"] * 30]))
+    """With the downloads in place, and no models."""
+    for data in dict.fromkeys(["digits", options.data]):
+        with tempfile.TemporaryDirectory() as cache:
+            shutil.copytree(cache_folder(), Path(cache, cache_folder().name), ignore=shutil.ignore_patterns("models"))
+            with Terminal([*APP, "--data", data], 200, 55, {"XDG_CACHE_HOME": cache}) as terminal:
+                terminal.wait_for("original")
+                replies = [terminal.first_frame_after(key) for key in ["right", "d", "a"] * 60]
+        print(f"{data[-6:]}: keys while training: {summary(replies)}")
 
 
 def scoring(options):
@@ -122,6 +129,17 @@ def slow_link(options):
             terminal.settle(1.0)
             seconds = terminal.hold("right", 5.0)
             print(f"held key over 256 kbit/s, {size[0]}×{size[1]}: right {seconds:.2f} s after release")
+
+
+def endings(options):
+    ways = {"q": lambda app: app.send("q"), "SIGTERM": Terminal.signal, "a dropped line": Terminal.hang_up}
+    for name, end in ways.items():
+        with tempfile.TemporaryDirectory() as cache, Terminal(APP, env={"XDG_CACHE_HOME": cache}) as terminal:
+            terminal.wait_for("training ━")
+            started = time.perf_counter()
+            end(terminal)
+            terminal.exit_code()
+            print(f"ended by {name} in mid-training: {time.perf_counter() - started:.2f} s")
 
 
 def resources(options):
@@ -149,7 +167,7 @@ def main():
     parser.add_argument("--baseline")
     parser.add_argument("--only", default="", help="run the parts whose name holds this")
     options = parser.parse_args()
-    for part in (launch, next_image, views, while_training, scoring, slow_link, resources):
+    for part in (launch, next_image, views, while_training, scoring, slow_link, endings, resources):
         if options.only in part.__name__:
             part(options)
 

@@ -71,7 +71,8 @@ class Spot(NamedTuple):
     """A part of the screen that the mouse can use, divided evenly among `rows` and `columns`."""
 
     target: str
-    area: "Canvas"
+    xs: range
+    ys: range
     rows: range
     columns: range
 
@@ -153,12 +154,13 @@ class Canvas:
         return self.part(y=1)
 
     def spot(self, target: str, rows: range = range(1), columns: range = range(1)) -> None:
-        self._spots.append(Spot(target, self, rows, columns))
+        xs, ys = range(self.left, self.left + self.width), range(self.top, self.top + self.height)
+        self._spots.append(Spot(target, xs, ys, rows, columns))
 
     def under(self, x: int, y: int) -> tuple[str, int, int]:
         """The target at a screen position, and the row and column within it."""
-        for target, area, rows, columns in reversed(self._spots):
-            if 0 <= x - area.left < area.width and 0 <= y - area.top < area.height:
-                down, along = (y - area.top + 0.5) / area.height, (x - area.left + 0.5) / area.width
+        for target, xs, ys, rows, columns in reversed(self._spots):
+            if x in xs and y in ys:
+                down, along = (ys.index(y) + 0.5) / len(ys), (xs.index(x) + 0.5) / len(xs)
                 return target, rows[int(down * len(rows))], columns[int(along * len(columns))]
         return "", 0, 0
