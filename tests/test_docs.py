@@ -29,7 +29,7 @@ def commands(page):
 
 def test_the_python_examples():
     names = {}
-    exec("\n".join(examples("python.md", "python")), names)
+    exec("\n".join(examples("python.md", "python") + examples("models.md", "python")), names)
     assert names["accuracy"] == pytest.approx(0.463, abs=0.003)
 
 

@@ -156,6 +156,7 @@ def test_interrupted_features_leave_no_file(tmp_path, ending):
         ("features --out no/where.npy", "no folder"),
         ("tour 12", "1 or pixels"),
         ("scroe", "score"),
+        ("--model pixels score", "goes before its options"),
         ("missing.png", "missing.png"),
         ("", "ssh -t"),
     ],

@@ -43,6 +43,8 @@ def run(options: Namespace, settings: Settings) -> NoReturn:
 
 def _session(options: Namespace, settings: Settings) -> Session:
     for word in settings.get("picture", ())[:1]:
+        if word in COMMANDS and not os.path.lexists(word):
+            raise InputError(f"the command goes before its options: vision-tui {word} --option ...")
         if word.isalpha() and word not in SAMPLE_PHOTOS and not os.path.lexists(word):
             raise unknown("command or picture", word, get_close_matches(word, COMMANDS) or filter(None, COMMANDS))
     with progress(options.ascii) as bar:

@@ -55,10 +55,10 @@ def _at_most(picture: Picture, height: int, width: int) -> Array:
 
 
 def looks_like_a_photograph(picture: Picture) -> bool:
-    """Paper is mostly smooth, however it is lit. A scene has detail all over, or tones far from any one ground."""
-    small = resize(picture.pixels, 64, 64)
+    """Seen from far enough to lose its ruling, paper is mostly smooth, however it is lit. A scene is not."""
+    small = resize(picture.pixels, 24, 24)
     detail = np.abs(np.diff(small, axis=0))[:, 1:] + np.abs(np.diff(small, axis=1))[1:]
-    return bool(min(picture.pixels.shape) > 128 and np.mean(detail > 0.03) > 0.3)
+    return bool(min(picture.pixels.shape) > 128 and np.mean(detail > 0.08) > 0.35)
 
 
 def opened(state: State, picture: Picture) -> State:

@@ -33,7 +33,9 @@ def paint(canvas: Canvas, scene: Scene) -> None:
     else:
         used = _summary(details, scene, subject)
     left, count = details.height - used, len(state.models)
-    if not state.shows_photo and left >= 2:
+    if state.shows_photo:
+        canvas.remarks.append("P shows it as it is prepared for the models, with their answers")
+    elif left >= 2:
         gap = left > count + 1 and left != 6 * count  # unless it would cost every model a row
         standings.paint(details.part(y=used + gap), scene, subject)
 
