@@ -83,7 +83,8 @@ class _UserModel:
             pair = [1 - scores, scores] if self._lone_score_is_probability else [np.zeros_like(scores), scores]
             scores = np.hstack(pair)
         if names is None and classes and scores.shape[1] != len(classes):
-            raise InputError(f"gives {scores.shape[1]} scores an image, but {self.dataset.name} has {len(classes)} classes; see --data")
+            data = f"{self.dataset.name} has {len(classes)} classes"
+            raise InputError(f"gives {scores.shape[1]} scores an image, but {data}; see --data")
         probabilities = _as_probabilities(scores).astype(np.float32)
         if names is None or not classes:
             return probabilities
