@@ -84,11 +84,12 @@ def run(count, seed, arguments=()):
                     terminal.resize(80, 24)
                 terminal.settle(0.3, limit=1)
                 _check_against_a_fresh_screen(terminal)
+                print(f"{number + 1:,} events", flush=True)
 
 
 def _check_against_a_fresh_screen(terminal):
     """The tour's menu is still while models train, and is mostly blank, so any stale cell shows."""
-    while "Nine short lessons" not in terminal.text:
+    while "↑↓ lesson  Enter start" not in terminal.text:
         assert terminal.process.poll() is None, terminal.output[-3000:].decode(errors="replace")
         terminal.send("\x1b" * 8 + "\x1b[<0;44;1M\x1b[<0;44;1m")
         terminal.settle(0.4, limit=2)
