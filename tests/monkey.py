@@ -89,10 +89,12 @@ def run(count, seed, arguments=()):
 
 def _check_against_a_fresh_screen(terminal):
     """The tour's menu is still while models train, and is mostly blank, so any stale cell shows."""
-    while "↑↓ lesson  Enter start" not in terminal.text:
+    screens = [None]
+    while "↑↓ lesson  Enter start" not in terminal.text or screens[-2:] != [terminal.text] * 2:
         assert terminal.process.poll() is None, terminal.output[-3000:].decode(errors="replace")
         terminal.send("\x1b" * 8 + "\x1b[<0;44;1M\x1b[<0;44;1m")
-        terminal.settle(0.4, limit=2)
+        terminal.settle(0.3, limit=2)
+        screens.append(terminal.text)
     kept = terminal.cells
     terminal.screen.erase_in_display(2)
     terminal.send("ctrl+l")
