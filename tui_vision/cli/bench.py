@@ -70,7 +70,7 @@ class Bench:
         dataset = replace(self.state.dataset, held_out=self.state.browsable)
         for scored in survey(model, dataset, poses, limit):
             self.bar(f"scoring {name}", scored.covered / scored.total)
-        if is_user_model(name) and str(poses[0]) == "none" and scored.near_chance:
+        if is_user_model(name) and poses[0].changes_nothing and scored.near_chance:
             self.warn(f"{name} is {near_chance_hint(self.state.dataset)}")
         return scored
 

@@ -32,8 +32,13 @@ def run(options: Namespace, settings: Settings) -> int:
             row = {"model": name, "label": class_name(dataset, answer), "probability": float(probabilities[answer])}
             row["probabilities"] = probabilities.tolist()
             if subject.label != UNLABELLED:
-                before, after = work.score(name, model, [State.alteration, state.alteration]).accuracies.tolist()
-                row |= {"right": answer == subject.label, "unaltered_accuracy": before, "accuracy": after}
+                poses = [State.alteration] + [state.alteration] * (not state.alteration.changes_nothing)
+                accuracies = work.score(name, model, poses).accuracies.tolist()
+                row |= {
+                    "right": answer == subject.label,
+                    "unaltered_accuracy": accuracies[0],
+                    "accuracy": accuracies[-1],
+                }
             return row
 
         rows = list(work.each_model(predict).values()) if dataset.classes or "model" in settings else []

@@ -105,6 +105,11 @@ class Alteration:
         return ", ".join(phrases) or "unchanged"
 
     @property
+    def changes_nothing(self) -> bool:
+        """A border alone changes nothing, since no shift brings it in."""
+        return not (self._numbers() or self.flip != "none" or self.invert)
+
+    @property
     def changes_meaning(self) -> bool:
         """A mirrored or overturned digit is a different thing, and a model is right not to know it."""
         return self.flip != "none" or 45 < self.rotate % 360 < 315

@@ -59,6 +59,12 @@ def relu(values: ArrayLike) -> Array:
     return rectified
 
 
+def relu_in_place(values: Array) -> Array:
+    # numpy compares with a row of zeros several times faster than with a single zero.
+    np.maximum(values, np.zeros(values.shape[1:], values.dtype), out=values)
+    return values
+
+
 def as_bank(kernels: ArrayLike, images: Array) -> Array:
     """One kernel or several -> (k, height, width), in the images' precision."""
     bank = np.asarray(kernels, dtype=precision(images))

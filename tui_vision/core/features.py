@@ -7,7 +7,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tui_vision.core.arrays import Array, as_images, as_stack, dimensions, precision
-from tui_vision.core.convolution import Block, as_bank, blocks, convolve, convolve_block, convolved_shape, cut_apart
+from tui_vision.core.convolution import (
+    Block,
+    as_bank,
+    blocks,
+    convolve,
+    convolve_block,
+    convolved_shape,
+    cut_apart,
+    relu_in_place,
+)
 from tui_vision.core.kernels import EDGE_BANK, KERNELS, oriented_kernels
 from tui_vision.core.pooling import pool_first_axis, pooled_shape
 from tui_vision.core.workers import in_parallel, scratch
@@ -42,10 +51,10 @@ def feature_maps(
         rows = slice(block.rows.start * stride, (block.rows.stop - 1) * stride + size)
         strips = convolve_block(stack[block.images], bank, padding, rows)
         if not relu_can_wait:
-            _relu_in_place(strips)
+            relu_in_place(strips)
         pooled = _pool_strips(strips, size, stride, how)
         if relu_can_wait:
-            _relu_in_place(pooled)
+            relu_in_place(pooled)
         features[block.images, :, block.rows] = cut_apart(pooled)[..., : width * stride : stride]
 
     in_parallel(fill, blocks(len(stack), height, values_per_row=len(bank) * stack.shape[2] * stride))
@@ -62,11 +71,6 @@ def _pool_strips(strips: Array, size: int, stride: int, how: str) -> Array:
     across = strips[: len(down)]  # These rows have been read, and are warm in the cache.
     pool_first_axis(down.ravel(), size, 1, how, out=across.ravel()[: down.size - size + 1])
     return across
-
-
-def _relu_in_place(strips: Array) -> None:
-    # numpy compares with a row of zeros several times faster than with a single zero.
-    np.maximum(strips, np.zeros(strips.shape[1:], strips.dtype), out=strips)
 
 
 @dataclass(frozen=True)

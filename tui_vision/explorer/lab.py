@@ -101,7 +101,7 @@ class Lab:
     ) -> Job[Value]:
         job = self._lane(lane).ask(key, steps)
         job.urgent, job.enough = urgent, enough
-        while self._wake is None and job.runnable:
+        while not self.works_behind and job.runnable:
             job.step()
         if job.error is not None and not isinstance(job.error, InputError):
             raise job.error
@@ -174,7 +174,7 @@ class Lab:
     def _look_up(self, order: Order) -> Slot:
         try:
             weights = cached(*order)
-            if weights is None and self._wake is None:
+            if weights is None and not self.works_behind:
                 weights = finish(train(*order), partial(self._report, f"training {order.name}"))
         except InputError as error:
             return _slot_for(order, error)

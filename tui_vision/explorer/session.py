@@ -39,9 +39,8 @@ class Session:
     def point(self, pointer: Pointer) -> None:
         if pointer.gesture == "press":
             self._last_gesture = None
-        if (
-            not self.waiting or pointer.gesture == "release"
-        ):  # By the time it had waited, something else might lie under it.
+        # A click that waited might land on something else. A release must still lift the pen.
+        if not self.waiting or pointer.gesture == "release":
             self._submit(lambda state: point(state, self.lab, pointer), "pointing")
 
     def paste(self, text: str) -> None:

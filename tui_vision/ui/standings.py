@@ -72,7 +72,7 @@ def coverage(covered: int, total: int) -> str:
 
 def accuracy(state: State, row: Standing) -> list[Piece]:
     """Before and after the alteration, on the same images."""
-    unaltered = str(state.alteration) == "none"
+    unaltered = state.alteration.changes_nothing
     if row.both is None:
         return [
             f"{row.before.accuracy:6.1%}" if row.before else "",
@@ -169,7 +169,7 @@ def _card(canvas: Canvas, state: State, row: Standing, subject: Subject) -> None
         words.write(0, 1, str(first).lstrip(), *others)
         if row.both:
             words.write(0, 2, (f"{coverage(row.both.covered, row.both.total)} held out", MUTED))
-            if str(state.alteration) != "none":
+            if not state.alteration.changes_nothing:
                 words.write(0, 3, (f"{row.both.consistencies[1]:.1%} consistent", MUTED))
 
 

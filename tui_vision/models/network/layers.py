@@ -3,6 +3,7 @@
 import numpy as np
 
 from tui_vision.core.arrays import Array
+from tui_vision.core.convolution import relu_in_place
 from tui_vision.models.network.graph import Slot, Step
 
 
@@ -26,8 +27,7 @@ def relu(x: Array, slot: Slot) -> Step:
         return dy
 
     # In place, since no layer that feeds a ReLU needs its own output again.
-    # numpy compares with a row of zeros several times faster than with a single zero.
-    y = np.maximum(x, np.zeros(x.shape[1:], x.dtype), out=x)
+    y = relu_in_place(x)
     return y, backward
 
 

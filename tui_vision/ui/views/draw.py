@@ -32,7 +32,7 @@ def paint(canvas: Canvas, scene: Scene) -> None:
         inside = frame.box(("the picture", BOLD), f"{state.own.width}×{state.own.height}")
         picture(inside, scene, state.own.pixels, 1.0)
         y = below.paragraph(0, "This picture is blank." * subject.blank, MUTED)
-    if str(state.alteration) != "none":
+    if not state.alteration.changes_nothing:
         below.paragraph(y, shortened(state.alteration.describe(), below.width), ACCENT)
 
     canvas.remarks.append("Each step makes it more like the training images; its number switches it off")
