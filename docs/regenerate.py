@@ -11,7 +11,7 @@ from tui_vision.explorer.session import pressed
 from tui_vision.explorer.settings import configured
 from tui_vision.ui.export import screenshot
 from tui_vision.ui.scene import Scene
-from tui_vision.ui.terminal import Terminal
+from tui_vision.ui.terminal.capabilities import Terminal
 
 DOCS = Path(__file__).parent
 KEYS_HEADING = "## Keys\n"

@@ -11,7 +11,8 @@ settings.load_profile("seeded")
 @pytest.fixture(scope="session", autouse=True)
 def session_cache(tmp_path_factory):
     """One cache for the whole run, so that each model is trained once and the user's own is left alone."""
-    folder = tmp_path_factory.mktemp("cache")
+    kept = os.environ.get("VISION_TUI_TEST_CACHE")  # spares the training, from one run to the next
+    folder = Path(kept) if kept else tmp_path_factory.mktemp("cache")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_CACHE_HOME", str(folder))
         yield folder
@@ -28,7 +29,8 @@ def public_data():
     """The folder that holds mnist/, pngsuite/, exif/ and handwriting/."""
     folder = os.environ.get("VISION_TUI_TEST_DATA")
     if not folder or not Path(folder).is_dir():
-        pytest.skip("set VISION_TUI_TEST_DATA to the folder of public test data")
+        stop = pytest.fail if os.environ.get("CI") else pytest.skip
+        stop("set VISION_TUI_TEST_DATA to the folder of public test data")
     return Path(folder)
 
 
@@ -36,8 +38,8 @@ def public_data():
 def warm_cache(session_cache):
     """The five default models, trained on digits."""
     from tui_vision.data import load_dataset
-    from tui_vision.explorer.state import DEFAULT_MODELS
     from tui_vision.models import trained
+    from tui_vision.models.catalogue import DEFAULT_MODELS
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_CACHE_HOME", str(session_cache))

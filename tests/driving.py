@@ -9,7 +9,7 @@ from tui_vision.explorer.settings import configured
 from tui_vision.ui.export import screenshot
 from tui_vision.ui.scene import Scene
 from tui_vision.ui.screen import render
-from tui_vision.ui.terminal import Terminal
+from tui_vision.ui.terminal.capabilities import Terminal
 
 
 def new_session(command_line="--model pixels"):

@@ -30,7 +30,8 @@ def test_digits_are_scikit_learns():
 
 def test_digits_load_without_the_slow_imports():
     code = (
-        "import sys, tui_vision.data as data, tui_vision.models.user; data.load_dataset('digits'); print(*sys.modules)"
+        "import sys, tui_vision.data as data, tui_vision.models.catalogue; "
+        "data.load_dataset('digits'); print(*sys.modules)"
     )
     imported = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert not {"sklearn", "scipy", "PIL", "pooch", "onnxruntime"}.intersection(imported)

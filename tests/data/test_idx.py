@@ -8,7 +8,8 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 import numpy as np
 import pytest
 
-from tui_vision.data import load_dataset, mnist
+from tui_vision.data import load_dataset
+from tui_vision.data.built_in import mnist
 from tui_vision.errors import InputError
 
 IMAGES = np.random.default_rng(0).integers(0, 256, (30, 5, 7), np.uint8)

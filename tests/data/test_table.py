@@ -3,7 +3,8 @@ import gzip
 import numpy as np
 import pytest
 
-from tui_vision.data import ReadOptions, load_dataset, reading, table
+from tui_vision.data import ReadOptions, load_dataset
+from tui_vision.data.readers import reading, table
 from tui_vision.errors import InputError
 
 DIGITS = load_dataset("digits")

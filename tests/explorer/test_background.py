@@ -8,7 +8,7 @@ from tui_vision.explorer.tour.flow import at_step
 from tui_vision.explorer.tour.reader import read_lesson
 from tui_vision.ui.scene import Scene
 from tui_vision.ui.screen import render
-from tui_vision.ui.terminal import Terminal
+from tui_vision.ui.terminal.capabilities import Terminal
 
 
 class Behind:

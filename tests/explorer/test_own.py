@@ -10,7 +10,7 @@ from scipy import ndimage
 from tests.driving import Driver
 from tui_vision.explorer.actions.pointing import Pointer
 from tui_vision.explorer.settings import command_line
-from tui_vision.ui.terminal import Terminal
+from tui_vision.ui.terminal.capabilities import Terminal
 
 ONE = "up up up up up space down down down down down down down down down down space"
 

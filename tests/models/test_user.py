@@ -9,7 +9,7 @@ from scipy.special import expit, softmax
 from tests.onnx_export import export_linear, fit_linear
 from tui_vision.data import load_dataset
 from tui_vision.errors import InputError
-from tui_vision.models.user import load_user_model
+from tui_vision.models.user.loading import load_user_model
 
 DIGITS = load_dataset("digits")
 IMAGES = DIGITS.images[DIGITS.held_out]

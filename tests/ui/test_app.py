@@ -4,7 +4,7 @@ import asyncio
 
 from tests.driving import new_session
 from tui_vision.ui.app import Explorer
-from tui_vision.ui.terminal import Terminal
+from tui_vision.ui.terminal.capabilities import Terminal
 
 
 def piloted(scenario):

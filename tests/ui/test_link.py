@@ -1,8 +1,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tui_vision.ui.input_filter import InputFilter
-from tui_vision.ui.link import LOST_AFTER, WINDOW, Link
+from tui_vision.ui.terminal.input_filter import InputFilter
+from tui_vision.ui.terminal.link import LOST_AFTER, WINDOW, Link
 
 
 def test_frames_wait_for_answers_but_not_for_ever():

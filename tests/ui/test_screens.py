@@ -10,10 +10,10 @@ from tests import monkey
 from tests.driving import Driver
 from tui_vision.explorer.actions.pointing import Pointer
 from tui_vision.explorer.state import PAGES, VIEWS
-from tui_vision.ui.canvas import Canvas
-from tui_vision.ui.display import Display
-from tui_vision.ui.frame import Frame
-from tui_vision.ui.terminal import Terminal
+from tui_vision.ui.drawing.canvas import Canvas
+from tui_vision.ui.drawing.frame import Frame
+from tui_vision.ui.terminal.capabilities import Terminal
+from tui_vision.ui.terminal.display import Display
 
 SCREENS = [{"view": view, "page": page} for view in VIEWS for page in PAGES.get(view, [None])]
 

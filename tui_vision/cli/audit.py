@@ -14,7 +14,7 @@ from tui_vision.errors import InputError
 from tui_vision.explorer.settings import Settings
 from tui_vision.files import save
 from tui_vision.models import Model
-from tui_vision.models.poses import CURVES, audit_axes, curve_poses, shift_poses, standard_poses
+from tui_vision.robustness.poses import CURVES, audit_axes, curve_poses, shift_poses, standard_poses
 
 _CONFUSIONS_LISTED = 3
 

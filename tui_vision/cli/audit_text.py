@@ -5,7 +5,7 @@ from typing import Any
 from tui_vision.cli.output import table
 from tui_vision.cli.score import score_table
 from tui_vision.core import Alteration
-from tui_vision.models.poses import MEANING_NOTE
+from tui_vision.robustness.poses import MEANING_NOTE
 
 
 def as_text(images: str, reports: list[dict[str, Any]]) -> list[str]:

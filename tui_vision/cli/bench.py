@@ -15,8 +15,8 @@ from tui_vision.explorer.lab import Lab
 from tui_vision.explorer.results import near_chance_hint
 from tui_vision.explorer.settings import Settings, configured
 from tui_vision.models import Model
-from tui_vision.models.scoring import Survey, survey
-from tui_vision.models.user import is_user_model
+from tui_vision.models.user.loading import is_user_model
+from tui_vision.robustness.scoring import Survey, survey
 
 Result = TypeVar("Result")
 

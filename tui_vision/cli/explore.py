@@ -15,8 +15,8 @@ from tui_vision.explorer.lab import Lab
 from tui_vision.explorer.session import Session
 from tui_vision.explorer.settings import Settings, configured
 from tui_vision.explorer.tour.flow import at_step
-from tui_vision.models.user import is_user_model
-from tui_vision.ui.terminal import this_terminal
+from tui_vision.models.user.loading import is_user_model
+from tui_vision.ui.terminal.capabilities import this_terminal
 
 
 def run(options: Namespace, settings: Settings) -> NoReturn:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from rich.color import Color
 
 from tui_vision.text import ascii_only, harmless, whole_percent
-from tui_vision.ui.styles import heat_colour
+from tui_vision.ui.drawing.styles import heat_colour
 
 CELL, FONT, MAPS_ACROSS = 44, 15, 3
 

@@ -11,7 +11,7 @@ from typing import Any
 
 from tui_vision.errors import InputError
 from tui_vision.text import ascii_only, harmless
-from tui_vision.ui.terminal import writes_unicode
+from tui_vision.ui.terminal.capabilities import writes_unicode
 
 _LOG_INTERVAL = 5.0  # seconds between lines of progress, where there is no terminal to redraw one in
 

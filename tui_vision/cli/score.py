@@ -8,8 +8,8 @@ from tui_vision.cli.bench import bench
 from tui_vision.cli.output import emit, emit_json, table
 from tui_vision.core import Alteration
 from tui_vision.explorer.settings import Settings
-from tui_vision.models.poses import MEANING_NOTE
-from tui_vision.models.scoring import Survey
+from tui_vision.robustness.poses import MEANING_NOTE
+from tui_vision.robustness.scoring import Survey
 
 
 def run(options: Namespace, settings: Settings) -> int:

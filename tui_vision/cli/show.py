@@ -13,8 +13,8 @@ from tui_vision.explorer.settings import Settings
 from tui_vision.explorer.state import State
 from tui_vision.explorer.subject import caption, class_name, for_models, is_held_out
 from tui_vision.models import Model
-from tui_vision.models.poses import MEANING_NOTE
-from tui_vision.ui.pictures import number, ramp_codes
+from tui_vision.robustness.poses import MEANING_NOTE
+from tui_vision.ui.drawing.pictures import number, ramp_codes
 
 _WIDTH = 80
 

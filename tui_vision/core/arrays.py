@@ -35,6 +35,19 @@ def as_floats(images: ArrayLike) -> Array:
     return array.astype(precision(array), copy=False)
 
 
+def luminance(colour: Array) -> Array:
+    """(..., 3) red, green and blue -> (...) grey, by the weights of ITU-R 601, as in Pillow."""
+    grey: Array = colour @ np.array([0.299, 0.587, 0.114], precision(colour))
+    return grey
+
+
+def softmax(scores: Array, axis: int = -1) -> Array:
+    """Scores -> probabilities that sum to one along `axis`."""
+    odds = np.exp(scores - scores.max(axis=axis, keepdims=True))
+    probabilities: Array = odds / odds.sum(axis=axis, keepdims=True)
+    return probabilities
+
+
 def dimensions(shape: tuple[int, ...]) -> str:
     """The size of a grid as people say it.
 

@@ -79,9 +79,12 @@ class Dials:
 
     n_kernels: int = 8
     kernel_size: int = 3
-    size: int = 3
+    window: int = 3  # of the pooling, as are the next two
     stride: int = 2
     how: str = "max"
+    padding: str = "same"  # of the convolution, as are the next two
+    conv_stride: int = 1
+    dilation: int = 1
 
     @property
     def bank(self) -> Array:
@@ -94,14 +97,14 @@ class Dials:
         if not (isinstance(self.kernel_size, int | np.integer) and self.kernel_size >= 3 and self.kernel_size % 2):
             raise InputError(f"the kernel size must be odd and at least 3, such as 3, 5 or 7; got {self.kernel_size}")
         convolved = convolved_shape(image, (self.kernel_size, self.kernel_size), "same")
-        return self.n_kernels, *pooled_shape(convolved, self.size, self.stride, self.how)
+        return self.n_kernels, *pooled_shape(convolved, self.window, self.stride, self.how)
 
 
 def pooled_features(images: ArrayLike, dials: Dials) -> Array:
     """The oriented kernels' pooled maps, as one row an image: (..., h, w) -> (..., features)."""
     images = as_images(images)
     count = math.prod(dials.maps_shape(images.shape))
-    return feature_maps(images, dials.bank, dials.size, dials.stride, dials.how).reshape(*images.shape[:-2], count)
+    return feature_maps(images, dials.bank, dials.window, dials.stride, dials.how).reshape(*images.shape[:-2], count)
 
 
 def edge_histogram(images: ArrayLike, kernels: ArrayLike = EDGE_BANK, norm: str = "l2") -> Array:

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tui_vision.data.dataset import Dataset, Indices
-from tui_vision.data.reading import MAX_CLASSES, check_size, reading, some
+from tui_vision.data.readers.reading import MAX_CLASSES, check_size, first_few, reading
 from tui_vision.errors import InputError
 
 LABEL_HEADINGS = {"label", "labels", "class", "target", "y", "digit", "category"}
@@ -39,7 +39,7 @@ def find_classes(source: str, labels: Sequence[object], notes: list[str]) -> tup
     positions = np.array([position[name_of[label]] for label in labels], np.intp)
     lone = [name for name, count in zip(classes, np.bincount(positions), strict=True) if count == 1]
     if 0 < len(lone) < len(classes):
-        notes.append(f"{source}: these classes have only one image, and may be slips: {some(lone)}")
+        notes.append(f"{source}: these classes have only one image, and may be slips: {first_few(lone)}")
     return positions, tuple(classes)
 
 
@@ -47,7 +47,7 @@ def with_class_order(dataset: Dataset, text: str) -> Dataset:
     """The same data, with its classes in the order of a comma-separated list."""
     names = [class_name(name) for name in next(csv.reader([text.replace("\n", " ")]))]
     if sorted(names) != sorted(dataset.classes):
-        raise InputError(f"--classes should list each class of {dataset.name} once: {some(dataset.classes)}")
+        raise InputError(f"--classes should list each class of {dataset.name} once: {first_few(dataset.classes)}")
     positions = np.array([names.index(name) for name in dataset.classes], np.intp)
     return replace(dataset, labels=positions[dataset.labels], classes=tuple(names))
 

@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from tui_vision.data.assemble import assemble
+from tui_vision.data.built_in.digits import load_digits
+from tui_vision.data.built_in.shapes import load_shapes
 from tui_vision.data.dataset import Dataset, Progress
-from tui_vision.data.digits import load_digits
-from tui_vision.data.options import ReadOptions
-from tui_vision.data.reading import reading, user_path
-from tui_vision.data.shapes import load_shapes
+from tui_vision.data.readers.assemble import assemble
+from tui_vision.data.readers.options import ReadOptions
+from tui_vision.data.readers.reading import reading, user_path
 from tui_vision.errors import InputError
 
 BUILT_IN = {
@@ -27,7 +27,7 @@ def load_dataset(source: str, options: ReadOptions = ReadOptions(), progress: Pr
         case "shapes":
             return load_shapes()
         case "mnist":
-            from tui_vision.data.mnist import load_mnist
+            from tui_vision.data.built_in.mnist import load_mnist
 
             return load_mnist(progress)
     return _load_path(source, options, progress)
@@ -35,10 +35,10 @@ def load_dataset(source: str, options: ReadOptions = ReadOptions(), progress: Pr
 
 def _load_path(source: str, options: ReadOptions, progress: Progress) -> Dataset:
     # Imported here, so that a launch on built-in data does not wait for them.
-    from tui_vision.data.arrays import read_numpy
-    from tui_vision.data.folders import read_picture_folder
-    from tui_vision.data.idx import idx_files, read_idx_folder
-    from tui_vision.data.table import read_table
+    from tui_vision.data.readers.arrays import read_numpy
+    from tui_vision.data.readers.folders import read_picture_folder
+    from tui_vision.data.readers.idx import idx_files, read_idx_folder
+    from tui_vision.data.readers.table import read_table
 
     path = user_path(source)
     suffix = Path(path.name.lower().removesuffix(".gz")).suffix

@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tui_vision.data.digits import sklearn_file
-from tui_vision.data.reading import MAX_PICTURE_PIXELS, reading, user_path
+from tui_vision.data.built_in.digits import sklearn_file
+from tui_vision.data.readers.reading import MAX_PICTURE_PIXELS, reading, user_path
 from tui_vision.data.resample import Grey
 from tui_vision.errors import InputError
 

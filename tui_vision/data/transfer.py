@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tui_vision.data.dataset import Dataset, Indices, Progress
-from tui_vision.data.look import look_of
-from tui_vision.data.preparation import prepare, restyle
-from tui_vision.data.reading import check_size, some
+from tui_vision.data.handwriting.look import look_of
+from tui_vision.data.handwriting.preparation import prepare, restyle
+from tui_vision.data.readers.reading import check_size, first_few
 from tui_vision.data.resample import resample
 from tui_vision.errors import InputError
 
@@ -63,7 +63,7 @@ def _matched_labels(dataset: Dataset, other: Dataset, labels: Indices) -> Indice
     places = [position.get(name, position.get(name.casefold())) for name in other.classes]
     if strangers := [name for name, place in zip(other.classes, places, strict=True) if place is None]:
         raise InputError(
-            f"{other.name}: its classes {some(strangers)} are not among those of {dataset.name}, "
-            f"{some(dataset.classes)}; rename them to match"
+            f"{other.name}: its classes {first_few(strangers)} are not among those of {dataset.name}, "
+            f"{first_few(dataset.classes)}; rename them to match"
         )
     return np.array(places, np.intp)[labels]

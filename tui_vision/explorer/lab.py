@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from tui_vision.core import Dials
 from tui_vision.data import Dataset, load_dataset, with_class_order, with_test_data
+from tui_vision.data.experiments import EXPERIMENTS
 from tui_vision.errors import InputError
-from tui_vision.explorer.experiments import EXPERIMENTS
 from tui_vision.explorer.jobs import Job, Lane
 from tui_vision.explorer.state import Source, State
 from tui_vision.models import RECIPES, Model, Weights, build, cached, finish, train
-from tui_vision.models.user import is_user_model, load_user_model
+from tui_vision.models.user.loading import is_user_model, load_user_model
 from tui_vision.models.worker import Order, Progress, Worker
 
 if TYPE_CHECKING:

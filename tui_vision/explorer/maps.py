@@ -42,7 +42,7 @@ def explore_maps(state: State, subject: Subject) -> dict[str, Map]:
         "altered": Map("altered", subject.altered, subject.scale, offset=offset),
         "convolved": Map(title, convolved, scale * (EDGE_HEADROOM if kernel.finds_edges else 1), signed),
         "pooled": _pooled(state, convolved, scale, signed)._replace(
-            title=f"{dials.how} {dials.size}×{dials.size} by {dials.stride}"
+            title=f"{dials.how} {dials.window}×{dials.window} by {dials.stride}"
         ),
     }
 
@@ -55,8 +55,8 @@ def _map_scale(state: State, subject: Subject, kernel: Kernel) -> float:
 def _pooled(state: State, maps: Array, scale: float, signed: bool = False) -> Map:
     dials = state.dials
     # A sum is as large as its window, though an edge seldom fills more than one row of it.
-    gain = {"max": 1, "sum": dials.size, "mean": 1 / dials.size}[dials.how]
-    return Map("pooled", pool(maps, dials.size, dials.stride, dials.how), scale * gain, signed)
+    gain = {"max": 1, "sum": dials.window, "mean": 1 / dials.window}[dials.how]
+    return Map("pooled", pool(maps, dials.window, dials.stride, dials.how), scale * gain, signed)
 
 
 def bank_maps(state: State, subject: Subject) -> dict[str, Map]:
@@ -82,7 +82,7 @@ def map_shapes(state: State) -> dict[str, tuple[int, int]]:
     dials = state.dials
     dials.maps_shape(image)
     convolved = convolved_shape(image, (len(state.kernel.weights),) * 2, state.padding)
-    return {"convolved": convolved, "pooled": pooled_shape(convolved, dials.size, dials.stride, dials.how)}
+    return {"convolved": convolved, "pooled": pooled_shape(convolved, dials.window, dials.stride, dials.how)}
 
 
 def fitted(state: State) -> State:
@@ -131,7 +131,7 @@ def inspect(state: State, maps: dict[str, Map]) -> Inspection:
     assert state.cursor is not None
     panel, row, column = state.cursor
     if panel == "pooled":
-        source, weights, size, stride, margin = "convolved", None, state.dials.size, state.dials.stride, 0
+        source, weights, size, stride, margin = "convolved", None, state.dials.window, state.dials.stride, 0
     else:
         source, weights, size, stride = "altered", state.kernel.array, len(state.kernel.weights), 1
         margin = border(size, state.padding)[0]

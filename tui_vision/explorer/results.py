@@ -9,15 +9,15 @@ import numpy as np
 
 from tui_vision.core import Alteration, Array
 from tui_vision.data import Dataset
-from tui_vision.data.reading import some
+from tui_vision.data.readers.reading import first_few
 from tui_vision.explorer.lab import Lab, lane_of
 from tui_vision.explorer.state import State
 from tui_vision.explorer.subject import Subject
 from tui_vision.models import Model
-from tui_vision.models.probes import Occlusion, occlusion
-from tui_vision.models.scoring import Survey, survey
-from tui_vision.models.user import is_user_model
+from tui_vision.models.user.loading import is_user_model
 from tui_vision.models.worker import Progress
+from tui_vision.robustness.probes import Occlusion, occlusion
+from tui_vision.robustness.scoring import Survey, survey
 
 if TYPE_CHECKING:
     from tui_vision.models.learning import Snapshot
@@ -78,7 +78,7 @@ def reliance(state: State, lab: Lab, name: str, image: Array) -> Result[Occlusio
 
 
 def near_chance_hint(dataset: Dataset) -> str:
-    return f"near chance on unaltered images: check --input-scale, and --classes (taken as {some(dataset.classes)})"
+    return f"near chance on plain images: check --input-scale, and --classes (taken as {first_few(dataset.classes)})"
 
 
 class Standing(NamedTuple):

@@ -11,18 +11,18 @@ from tui_vision.core.alterations import SETTINGS as ALTERATIONS
 from tui_vision.core.convolution import PADDINGS
 from tui_vision.core.features import NORMS
 from tui_vision.data import BUILT_IN, PREPARATION, SAMPLE_PHOTOS, ReadOptions, read_picture
+from tui_vision.data.experiments import EXPERIMENTS
 from tui_vision.errors import InputError, unknown
 from tui_vision.explorer import state as states
-from tui_vision.explorer.dials import DIALS, parse_dials, write_dials
-from tui_vision.explorer.experiments import EXPERIMENTS
 from tui_vision.explorer.kernel import parse_kernel
 from tui_vision.explorer.lab import Lab
 from tui_vision.explorer.maps import fitted, map_shapes
 from tui_vision.explorer.state import Cursor, Source, State, opening, with_data
 from tui_vision.explorer.subject import opened
 from tui_vision.models import RECIPES
-from tui_vision.models.poses import CURVES
-from tui_vision.models.user import is_user_model
+from tui_vision.models.user.loading import is_user_model
+from tui_vision.options.dials import DIALS, parse_dials, write_dials
+from tui_vision.robustness.poses import CURVES
 
 Settings = Mapping[str, Sequence[str]]
 
@@ -257,7 +257,9 @@ def _source(settings: Settings, before: Source) -> Source:
     given = {name.replace("-", "_"): texts[-1] for name, texts in settings.items() if texts}
     if "data" in given:
         before = Source()
-    options = {field.name: given.get(field.name, getattr(before.options, field.name)) for field in fields(ReadOptions)}
+    options: dict[str, Any] = {
+        field.name: given.get(field.name, getattr(before.options, field.name)) for field in fields(ReadOptions)
+    }
     experiment = _one_of("experiment", given.get("experiment", before.experiment), EXPERIMENTS)
     data, test_data = given.get("data", before.data), given.get("test_data", before.test_data)
     return Source(data, ReadOptions(**options), test_data, given.get("classes", before.classes), experiment)

@@ -9,6 +9,7 @@ from tui_vision.core import Array, Dials
 from tui_vision.core.arrays import as_images, dimensions
 from tui_vision.core.workers import in_parallel, single_threaded_blas
 from tui_vision.data.dataset import Dataset
+from tui_vision.data.framing import Framing
 from tui_vision.errors import InputError, unknown
 from tui_vision.models.cache import Entry
 from tui_vision.models.model import Model, Training, Weights
@@ -78,6 +79,19 @@ class _BuiltIn:
     method: Method
     weights: Weights
     dataset: Dataset
+
+    knows_data = learned_here = reads_figures = True
+    framing = Framing()
+    feeding = ()
+    layers = None
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.dataset.classes
+
+    @property
+    def white(self) -> float:
+        return self.dataset.scale
 
     def probabilities(self, images: Array) -> Array:
         images = as_images(images)

@@ -11,15 +11,15 @@ from textual.app import ComposeResult
 from tui_vision.explorer.actions import inspector
 from tui_vision.explorer.actions.pointing import Pointer
 from tui_vision.explorer.session import Session
-from tui_vision.ui import internals
-from tui_vision.ui.display import Display
 from tui_vision.ui.export import screenshot
 from tui_vision.ui.scene import Scene
 from tui_vision.ui.screen import render
-from tui_vision.ui.terminal import Terminal
+from tui_vision.ui.terminal import internals
+from tui_vision.ui.terminal.capabilities import Terminal
+from tui_vision.ui.terminal.display import Display
 
 if TYPE_CHECKING:
-    from tui_vision.ui.driver import RemoteDriver
+    from tui_vision.ui.terminal.driver import RemoteDriver
 
 SOON = 0.008  # seconds; results that land together share a frame
 PROGRESS_INTERVAL = 0.2

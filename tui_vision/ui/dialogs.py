@@ -2,9 +2,9 @@
 
 from tui_vision.explorer.dialogs import Dialog, KernelEditor, Picker, Prompt, Question, Sheet
 from tui_vision.explorer.state import State
-from tui_vision.ui.canvas import Canvas, length, shortened
+from tui_vision.ui.drawing.canvas import Canvas, length, shortened
+from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED, REVERSE, SELECTED, TEXT
 from tui_vision.ui.scene import window
-from tui_vision.ui.styles import ACCENT, BOLD, MUTED, REVERSE, SELECTED, TEXT
 
 _WIDTH = 72
 

@@ -6,9 +6,9 @@ from rich.console import Console
 from rich.segment import Segment, Segments
 from rich.terminal_theme import TerminalTheme
 
+from tui_vision.ui.drawing.styles import rich_style
 from tui_vision.ui.scene import Scene
 from tui_vision.ui.screen import render
-from tui_vision.ui.styles import rich_style
 
 # Rich's own template fetches a web font; this one opens the same with no network.
 _SVG = """<svg viewBox="0 0 {width} {height}" xmlns="http://www.w3.org/2000/svg" xml:space="preserve">

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from tui_vision.explorer.lab import Lab
 from tui_vision.explorer.state import PAGES, State
-from tui_vision.ui.canvas import Canvas, Piece
-from tui_vision.ui.styles import ACCENT, BOLD, MUTED
-from tui_vision.ui.terminal import Terminal
+from tui_vision.ui.drawing.canvas import Canvas, Piece
+from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED
+from tui_vision.ui.terminal.capabilities import Terminal
 
 
 class Scene(NamedTuple):

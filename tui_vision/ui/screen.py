@@ -8,13 +8,13 @@ from tui_vision.explorer.actions.table import hints, places
 from tui_vision.explorer.results import near_chance_hint, standings
 from tui_vision.explorer.state import VIEWS, Message, State
 from tui_vision.explorer.subject import caption, for_models
-from tui_vision.models.poses import MEANING_NOTE
-from tui_vision.models.user import is_user_model
+from tui_vision.models.user.loading import is_user_model
+from tui_vision.robustness.poses import MEANING_NOTE
 from tui_vision.ui import dialogs
-from tui_vision.ui.canvas import Canvas, Piece, length, shortened, wrapped
-from tui_vision.ui.frame import Frame
+from tui_vision.ui.drawing.canvas import Canvas, Piece, length, shortened, wrapped
+from tui_vision.ui.drawing.frame import Frame
+from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED, NEGATIVE, SELECTED
 from tui_vision.ui.scene import Scene, tabs
-from tui_vision.ui.styles import ACCENT, BOLD, MUTED, NEGATIVE, SELECTED
 
 MINIMUM = 72, 20
 

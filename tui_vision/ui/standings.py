@@ -10,10 +10,10 @@ from tui_vision.explorer.results import Result, Standing, standings
 from tui_vision.explorer.state import State
 from tui_vision.explorer.subject import Subject, class_name
 from tui_vision.models import RECIPES
-from tui_vision.ui.canvas import Canvas, Piece, length, shortened
-from tui_vision.ui.charts import bar, columns, sparkline
+from tui_vision.ui.drawing.canvas import Canvas, Piece, length, shortened
+from tui_vision.ui.drawing.charts import bar, columns, sparkline
+from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED, NEGATIVE, POSITIVE, TEXT
 from tui_vision.ui.scene import Scene, models_that_fit, tiles
-from tui_vision.ui.styles import ACCENT, BOLD, MUTED, NEGATIVE, POSITIVE, TEXT
 
 _ACCURACY_WIDTH = 15
 LARGE_FALL = 0.05

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from tui_vision.data import BUILT_IN, SAMPLE_PHOTOS, png_bytes, read_picture
-from tui_vision.data.reading import user_path
+from tui_vision.data.readers.reading import user_path
 from tui_vision.errors import InputError, unknown
 from tui_vision.explorer.dialogs import Item, Picker, Prompt, Question, Sheet
 from tui_vision.explorer.lab import Lab

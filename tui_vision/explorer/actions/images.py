@@ -13,8 +13,8 @@ from tui_vision.explorer.lab import Lab, lane_of
 from tui_vision.explorer.settings import configured
 from tui_vision.explorer.state import SUBSETS, State
 from tui_vision.explorer.subject import class_name, for_models, looks_like_a_photograph
-from tui_vision.models.probes import smallest_break
-from tui_vision.models.scoring import answers_in_poses
+from tui_vision.robustness.probes import smallest_break
+from tui_vision.robustness.scoring import answers_in_poses
 
 _SEARCH_PIXELS = 50_000  # a step
 

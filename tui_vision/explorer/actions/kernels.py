@@ -5,11 +5,11 @@ from tui_vision.core.convolution import PADDINGS
 from tui_vision.core.features import NORMS
 from tui_vision.explorer.actions.steps import SIGN, cycled
 from tui_vision.explorer.dialogs import Item, KernelEditor, Picker
-from tui_vision.explorer.dials import DIALS, turned
 from tui_vision.explorer.kernel import Kernel, kernel_of, named_kernel
 from tui_vision.explorer.lab import Lab
 from tui_vision.explorer.maps import response_of
 from tui_vision.explorer.state import RESPONSES, State
+from tui_vision.options.dials import DIALS, turned
 
 _PADDING_NOTES = {
     "valid": "none, so the map shrinks",

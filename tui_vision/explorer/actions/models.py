@@ -8,7 +8,7 @@ from tui_vision.explorer.results import learning, scores_under
 from tui_vision.explorer.state import State
 from tui_vision.explorer.subject import class_name
 from tui_vision.models import RECIPES
-from tui_vision.models.poses import CURVES, every_shift
+from tui_vision.robustness.poses import CURVES, every_shift
 
 
 def next_model(state: State, lab: Lab, _: str) -> State:

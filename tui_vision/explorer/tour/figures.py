@@ -17,7 +17,7 @@ from tui_vision.explorer.settings import configured, whole_number
 from tui_vision.explorer.state import State
 from tui_vision.explorer.subject import class_name, for_kernels, for_models
 from tui_vision.explorer.tour.race import race
-from tui_vision.models.scoring import Survey
+from tui_vision.robustness.scoring import Survey
 from tui_vision.text import byte_size
 
 FIGURE = re.compile(r"\{\{|\}\}|\{([^{}]*)\}")  # A doubled brace is a plain one.

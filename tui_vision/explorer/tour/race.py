@@ -13,7 +13,7 @@ RACE_PIXELS = 6400
 
 def pooled_by_loops(images: Array, dials: Dials) -> Array:
     """`pooled_features` the slow way: one window at a time."""
-    side, size, stride = dials.kernel_size, dials.size, dials.stride
+    side, size, stride = dials.kernel_size, dials.window, dials.stride
     features = np.empty((len(images), *dials.maps_shape(images.shape)))
     for n, k in np.ndindex(features.shape[:2]):
         padded, edges = np.pad(images[n], side // 2), np.empty(images.shape[1:])

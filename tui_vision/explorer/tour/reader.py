@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from tui_vision.data.reading import reading, user_path
+from tui_vision.data.readers.reading import reading, user_path
 from tui_vision.errors import InputError, unknown
 from tui_vision.explorer.actions.table import ACTIONS, ALWAYS, bindings
 from tui_vision.explorer.lab import Lab, Waiting

@@ -6,9 +6,9 @@ from tui_vision.core import Array
 from tui_vision.explorer.dialogs import KernelEditor
 from tui_vision.explorer.maps import Inspection, response_of
 from tui_vision.explorer.state import State
-from tui_vision.ui.canvas import Canvas
-from tui_vision.ui.pictures import number, numbers
-from tui_vision.ui.styles import ACCENT, BOLD, MUTED, NEGATIVE, POSITIVE, SELECTED
+from tui_vision.ui.drawing.canvas import Canvas
+from tui_vision.ui.drawing.pictures import number, numbers
+from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED, NEGATIVE, POSITIVE, SELECTED
 
 
 def inspector(canvas: Canvas, state: State, inspection: Inspection) -> int:

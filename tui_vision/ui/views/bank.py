@@ -5,16 +5,16 @@ import math
 from tui_vision.core import Array
 from tui_vision.core.arrays import dimensions
 from tui_vision.core.kernels import ARROWS
-from tui_vision.explorer.dials import positions
 from tui_vision.explorer.maps import Map, bank_maps, histograms
 from tui_vision.explorer.results import standings
 from tui_vision.explorer.subject import Subject, for_kernels, for_models
-from tui_vision.ui.canvas import Canvas
-from tui_vision.ui.charts import bar, columns
-from tui_vision.ui.pictures import fit, number, picture, weights
+from tui_vision.options.dials import positions
+from tui_vision.ui.drawing.canvas import Canvas
+from tui_vision.ui.drawing.charts import bar, columns
+from tui_vision.ui.drawing.pictures import fit, number, picture, weights
+from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED, SELECTED, TEXT
 from tui_vision.ui.scene import Scene, tiles
 from tui_vision.ui.standings import accuracy, not_ready
-from tui_vision.ui.styles import ACCENT, BOLD, MUTED, SELECTED, TEXT
 
 _DIALS_HEIGHT = 3
 _COLUMN_WIDTH = 9  # the least
@@ -138,7 +138,7 @@ def _dials(canvas: Canvas, scene: Scene, subject: Subject) -> None:
 
     dials, shape = state.dials, subject.altered.shape
     pooled = dials.maps_shape(shape)
-    factors = " × ".join(f"(⌊({side}−{dials.size})/{dials.stride}⌋+1)" for side in shape)
+    factors = " × ".join(f"(⌊({side}−{dials.window})/{dials.stride}⌋+1)" for side in shape)
     total = (f"{math.prod(pooled):,} features", BOLD)
     canvas.write(0, 1, (f"{pooled[0]} × {factors} = {' × '.join(map(str, pooled))} = ", MUTED), total)
 

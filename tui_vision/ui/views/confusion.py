@@ -2,12 +2,12 @@
 
 from tui_vision.core import alter
 from tui_vision.explorer.results import scores_under
-from tui_vision.models.scoring import Survey
-from tui_vision.ui.canvas import Canvas, length, shortened
-from tui_vision.ui.pictures import picture
+from tui_vision.robustness.scoring import Survey
+from tui_vision.ui.drawing.canvas import Canvas, length, shortened
+from tui_vision.ui.drawing.pictures import picture
+from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED, NEGATIVE, POSITIVE, SELECTED
 from tui_vision.ui.scene import Scene, window
 from tui_vision.ui.standings import coverage, not_ready
-from tui_vision.ui.styles import ACCENT, BOLD, MUTED, NEGATIVE, POSITIVE, SELECTED
 
 
 def paint(canvas: Canvas, scene: Scene) -> None:

@@ -6,13 +6,13 @@ from itertools import cycle
 import numpy as np
 
 from tui_vision.explorer.results import Result, scores
-from tui_vision.models.poses import CURVES, curve_poses
-from tui_vision.models.scoring import Survey
-from tui_vision.ui.canvas import Canvas, shortened
-from tui_vision.ui.charts import Curve, plot
+from tui_vision.robustness.poses import CURVES, curve_poses
+from tui_vision.robustness.scoring import Survey
+from tui_vision.ui.drawing.canvas import Canvas, shortened
+from tui_vision.ui.drawing.charts import Curve, plot
+from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED, NEGATIVE, POSITIVE, TEXT
 from tui_vision.ui.scene import Scene, tiles
 from tui_vision.ui.standings import coverage, not_ready
-from tui_vision.ui.styles import ACCENT, BOLD, MUTED, NEGATIVE, POSITIVE, TEXT
 
 _MARKERS = "ox+*#=%&$~^v"
 _LEGEND_WIDTH = 25

@@ -6,10 +6,10 @@ from tui_vision.explorer.actions.drawing import is_drawing, on_pad
 from tui_vision.explorer.actions.pointing import PAD_STEPS
 from tui_vision.explorer.subject import Subject, for_models, prepared
 from tui_vision.ui import standings
-from tui_vision.ui.canvas import Canvas, shortened
-from tui_vision.ui.pictures import fit, picture
+from tui_vision.ui.drawing.canvas import Canvas, shortened
+from tui_vision.ui.drawing.pictures import fit, picture
+from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED, NEGATIVE, SELECTED
 from tui_vision.ui.scene import Scene, tiles
-from tui_vision.ui.styles import ACCENT, BOLD, MUTED, NEGATIVE, SELECTED
 
 
 def paint(canvas: Canvas, scene: Scene) -> None:

@@ -7,10 +7,10 @@ from tui_vision.explorer.state import PANELS, State
 from tui_vision.explorer.subject import Subject, for_kernels
 from tui_vision.text import byte_size
 from tui_vision.ui import standings
-from tui_vision.ui.canvas import Canvas, Piece, shortened, wrapped
-from tui_vision.ui.pictures import fit, number, numbers, picture, weights
+from tui_vision.ui.drawing.canvas import Canvas, Piece, shortened, wrapped
+from tui_vision.ui.drawing.pictures import fit, number, numbers, picture, weights
+from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED, REVERSE, SELECTED, TEXT
 from tui_vision.ui.scene import Scene
-from tui_vision.ui.styles import ACCENT, BOLD, MUTED, REVERSE, SELECTED, TEXT
 from tui_vision.ui.views import arithmetic
 
 _SUMMARY_WIDTH = 36

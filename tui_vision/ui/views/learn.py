@@ -7,12 +7,12 @@ import numpy as np
 from tui_vision.core import Array, convolve, relu
 from tui_vision.explorer.results import Result, learning
 from tui_vision.explorer.subject import for_models
-from tui_vision.ui.canvas import Canvas
-from tui_vision.ui.charts import Curve, plot
-from tui_vision.ui.pictures import fit, picture
+from tui_vision.ui.drawing.canvas import Canvas
+from tui_vision.ui.drawing.charts import Curve, plot
+from tui_vision.ui.drawing.pictures import fit, picture
+from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED, NEGATIVE, TEXT
 from tui_vision.ui.scene import Scene, page_tabs, tiles
 from tui_vision.ui.standings import not_ready
-from tui_vision.ui.styles import ACCENT, BOLD, MUTED, NEGATIVE, TEXT
 
 _MAXOUTS = ("pixels-maxout", "pooled-maxout")
 

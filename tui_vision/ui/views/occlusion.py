@@ -2,11 +2,11 @@
 
 from tui_vision.explorer.results import reliance
 from tui_vision.explorer.subject import class_name, for_models
-from tui_vision.ui.canvas import Canvas, shortened
-from tui_vision.ui.pictures import picture
+from tui_vision.ui.drawing.canvas import Canvas, shortened
+from tui_vision.ui.drawing.pictures import picture
+from tui_vision.ui.drawing.styles import ACCENT, MUTED
 from tui_vision.ui.scene import Scene, models_that_fit, tiles
 from tui_vision.ui.standings import not_ready
-from tui_vision.ui.styles import ACCENT, MUTED
 
 _TILE = 26, 9
 

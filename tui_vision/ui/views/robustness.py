@@ -1,8 +1,8 @@
 """Where each model breaks, over all the held-out images."""
 
-from tui_vision.ui.canvas import Canvas
+from tui_vision.ui.drawing.canvas import Canvas
+from tui_vision.ui.drawing.styles import ACCENT, MUTED
 from tui_vision.ui.scene import Scene, page_tabs
-from tui_vision.ui.styles import ACCENT, MUTED
 from tui_vision.ui.views import confusion, curves, occlusion, shifts, standard
 
 _PAGES = {

@@ -4,13 +4,13 @@ from functools import partial
 
 from tui_vision.core import RAMP, Array
 from tui_vision.explorer.results import scores
-from tui_vision.models.poses import every_shift, shift_poses
+from tui_vision.robustness.poses import every_shift, shift_poses
 from tui_vision.text import whole_percent
-from tui_vision.ui.canvas import Canvas, shortened
-from tui_vision.ui.pictures import Placed, fit, picture
+from tui_vision.ui.drawing.canvas import Canvas, shortened
+from tui_vision.ui.drawing.pictures import Placed, fit, picture
+from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED, NEGATIVE, POSITIVE, REVERSE, TEXT, fixed, heat_colour
 from tui_vision.ui.scene import Scene, models_that_fit, tiles
 from tui_vision.ui.standings import model_title, not_ready
-from tui_vision.ui.styles import ACCENT, BOLD, MUTED, NEGATIVE, POSITIVE, REVERSE, TEXT, fixed, heat_colour
 
 _NEAR = 8  # shifts a side that are shown as numbers; on 8×8 images, that is all of them
 _FURTHEST = 64

@@ -3,13 +3,13 @@
 from functools import partial
 
 from tui_vision.explorer.results import scores
-from tui_vision.models.poses import MEANING_NOTE, STANDARD, standard_poses
+from tui_vision.robustness.poses import MEANING_NOTE, STANDARD, standard_poses
 from tui_vision.text import whole_percent
-from tui_vision.ui.canvas import Canvas
-from tui_vision.ui.charts import bar
+from tui_vision.ui.drawing.canvas import Canvas
+from tui_vision.ui.drawing.charts import bar
+from tui_vision.ui.drawing.styles import BOLD, MUTED, NEGATIVE, POSITIVE, TEXT
 from tui_vision.ui.scene import Scene, models_that_fit
 from tui_vision.ui.standings import LARGE_FALL, coverage, model_title, not_ready
-from tui_vision.ui.styles import BOLD, MUTED, NEGATIVE, POSITIVE, TEXT
 
 _NAME_WIDTH = 12
 

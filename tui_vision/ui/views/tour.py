@@ -4,9 +4,9 @@ from tui_vision.explorer.actions.table import key_label
 from tui_vision.explorer.tour.figures import filled, holds
 from tui_vision.explorer.tour.flow import lessons
 from tui_vision.explorer.tour.lesson import Place
-from tui_vision.ui.canvas import Canvas, Piece, shortened, wrapped
+from tui_vision.ui.drawing.canvas import Canvas, Piece, shortened, wrapped
+from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED, NEGATIVE, POSITIVE, SELECTED
 from tui_vision.ui.scene import Scene
-from tui_vision.ui.styles import ACCENT, BOLD, MUTED, NEGATIVE, POSITIVE, SELECTED
 
 _TEXT_WIDTH = 110  # Longer lines are hard to read.
 

@@ -1,0 +1,24 @@
+"""The 8×8 digits of E. Alpaydin and C. Kaynak, from the copy that scikit-learn carries."""
+
+import gzip
+from importlib.util import find_spec
+from pathlib import Path
+
+import numpy as np
+
+from tui_vision.data.dataset import Dataset
+from tui_vision.data.readers.assemble import Part, assemble
+
+
+def load_digits() -> Dataset:
+    with gzip.open(sklearn_file("data/digits.csv.gz"), "rt") as file:
+        rows = np.loadtxt(file, np.uint8, delimiter=",")
+    return assemble("digits", [Part(rows[:, :-1], rows[:, -1])])
+
+
+def sklearn_file(name: str) -> Path:
+    """A file of `sklearn.datasets`, found without the second that importing it takes."""
+    spec = find_spec("sklearn")
+    if spec is None or spec.origin is None:
+        raise ModuleNotFoundError("scikit-learn is not installed")
+    return Path(spec.origin).parent / "datasets" / name

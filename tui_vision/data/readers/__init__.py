@@ -1,0 +1,1 @@
+"""One reader for each format of data set, and what they share."""

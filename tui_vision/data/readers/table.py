@@ -1,0 +1,135 @@
+"""CSV files with one image a row, read a block at a time."""
+
+import csv
+import io
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain
+from pathlib import Path
+from typing import Any, TextIO
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tui_vision.data.dataset import Dataset, Progress
+from tui_vision.data.readers.assemble import Part, assemble, compact, square_shape
+from tui_vision.data.readers.columns import DELIMITERS, Layout, cells, find_layout, is_number, tidy
+from tui_vision.data.readers.options import ReadOptions
+from tui_vision.data.readers.reading import MAX_LINE, check_size, unpacked
+from tui_vision.errors import InputError
+
+_BLOCK_CHARACTERS = 1_000_000
+_LAYOUT_LINES = 120
+_Lines = dict[int, str]  # by line number
+
+
+def read_table(source: str, path: Path, options: ReadOptions, progress: Progress) -> Dataset:
+    size = path.stat().st_size
+    check_size(path, 0, size)
+    label_codes: dict[str, int] = {}
+    pixel_blocks, code_blocks = [], []
+    with path.open("rb") as raw, io.TextIOWrapper(unpacked(raw), "utf-8-sig", "backslashreplace") as file:
+        try:
+            blocks = _blocks(path, file)
+            top = list(next(blocks).items())
+            if not top:
+                raise InputError(f"{path}: holds only blank lines")
+            layout = find_layout(path, [line for _, line in top[:_LAYOUT_LINES]], options.label_column)
+            for lines in chain([dict(top[layout.first_row :])], blocks):
+                values = _parse(path, lines, layout, label_codes)
+                pixel_blocks.append(compact(values.take(layout.pixels, axis=1)))
+                code_blocks.append(values[:, layout.label or 0].copy())
+                progress(f"reading {path.name}", raw.tell() / size)
+        except csv.Error as error:
+            raise InputError(f"{path}: not a table with one number a column ({error})") from error
+    pixels = np.concatenate(pixel_blocks)
+    pixel_blocks.clear()
+
+    notes = [f"{path}: left out the text in {', '.join(layout.ignored)}"] if layout.ignored else []
+    labels = None
+    if layout.label is not None:
+        labels = np.array(list(label_codes), object)[np.concatenate(code_blocks).astype(np.intp)]
+    elif not options.label_column and not _fits(pixels.shape[1], options):
+        end = _label_end(path, pixels, options)
+        pixels, labels = (pixels[:, 1:], pixels[:, 0]) if end == "first" else (pixels[:, :-1], pixels[:, -1])
+        notes.append(f"{path}: took the {end} column for the labels; --label-column chooses another")
+    return assemble(source, [Part(pixels, labels)], options.shape, notes=notes)
+
+
+def _blocks(path: Path, file: TextIO) -> Iterator[_Lines]:
+    """The lines that are not blank, about a megabyte at a time, as long as they stay within the limits."""
+    block: _Lines = {}
+    rows = characters = block_start = 0
+    for number, line in enumerate(iter(lambda: file.readline(MAX_LINE), ""), start=1):
+        if "\0" in line:
+            raise InputError(f"{path}: not UTF-8 text; save it as CSV UTF-8")
+        if len(line) == MAX_LINE:
+            raise InputError(f"{path}: line {number} is past the limit of {MAX_LINE:,} characters; use an .npy file")
+        characters += len(line)
+        if line.strip(DELIMITERS + '"\n'):
+            block[number] = line
+            rows += 1
+        check_size(path, max(rows - 1, number // 4), characters)  # blank lines count too, so that they end
+        if characters - block_start > _BLOCK_CHARACTERS and len(block) > 4:
+            yield block
+            block, block_start = {}, characters
+    yield block
+
+
+def _parse(path: Path, lines: _Lines, layout: Layout, label_codes: dict[str, int]) -> NDArray[Any]:
+    """Every column as numbers: a label becomes its code in `label_codes`, which grows, and a spare column zero."""
+    lines = {number: line for number, line in lines.items() if line != layout.header}  # joined files repeat it
+    if not lines:
+        return np.empty((0, layout.width), np.float32)
+    converters: dict[Any, Any] = dict.fromkeys(set(range(layout.width)).difference(layout.pixels), lambda _: 0)
+    if layout.label is not None:
+        converters[layout.label] = lambda label: label_codes.setdefault(label.strip(), len(label_codes))
+    tidied = [tidy(line, layout.delimiter) for line in lines.values()]
+    # Integers parse several times faster. Before 2.3, NumPy would cut a fraction down to one, so none is offered.
+    has_fractions = any("." in line or "-" in line for line in tidied)
+    for dtype in [np.float32] if has_fractions else [np.int32, np.float32]:
+        with suppress(ValueError):
+            values = np.loadtxt(tidied, dtype, None, layout.delimiter, converters, ndmin=2, quotechar='"')
+            if values.shape == (len(lines), layout.width) and np.isfinite(values).all() and "" not in label_codes:
+                return values
+    raise _first_fault(path, lines, layout)
+
+
+def _first_fault(path: Path, lines: _Lines, layout: Layout) -> InputError:
+    """Go through a block that failed, slowly, to say where."""
+    for number, line in lines.items():
+        row = cells(line, layout.delimiter)
+        if len(row) != layout.width:
+            return InputError(f"{path}: line {number} has {len(row)} values, not {layout.width}; mend or remove it")
+        if layout.label is not None and not row[layout.label]:
+            return InputError(f"{path}: line {number} has no label; mend or remove it")
+        for place in layout.pixels:
+            if not is_number(row[place]):
+                cell = row[place][:30]
+                return InputError(f"{path}: line {number}, column {place + 1}: {cell!r} is not a number; mend it")
+    return InputError(f"{path}: lines {min(lines)} to {max(lines)} hold an unclosed quote or a huge number; mend it")
+
+
+def _fits(values: int, options: ReadOptions) -> bool:
+    return values == math.prod(options.shape) if options.shape else square_shape(values) is not None
+
+
+def _label_end(path: Path, values: NDArray[Any], options: ReadOptions) -> str:
+    """Which end of nameless columns holds the labels, if the other end is plainly a corner pixel."""
+    width = values.shape[1]
+    if not _fits(width - 1, options):
+        image = f"{options.image_shape or 'square'} image"
+        raise InputError(f"{path}: {width} columns make no {image}, label or not; give --image-shape HxW or HxWx3")
+    first, last = _is_pixel(values[:, 0], values[:, 1]), _is_pixel(values[:, -1], values[:, -2])
+    if first == last:
+        raise InputError(f"{path}: cannot tell which column holds the labels; give --label-column first or last")
+    return "last" if first else "first"
+
+
+def _is_pixel(column: NDArray[Any], neighbour: NDArray[Any]) -> bool:
+    """A corner pixel is fractional, or nearly always the blank that its neighbour often is, or follows it."""
+    usual = np.median(column)
+    if (column % 1).any() or ((column == usual).mean() > 0.8 and (neighbour == usual).mean() > 0.3):
+        return True
+    return bool(np.ptp(column) and np.ptp(neighbour) and np.corrcoef(column, neighbour)[0, 1] > 0.8)

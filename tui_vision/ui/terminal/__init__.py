@@ -1,0 +1,1 @@
+"""Getting cells to a terminal, and keys back from it."""
