@@ -1,17 +1,18 @@
 """FILE.onnx, run by onnxruntime, with its input's layout read from the file."""
 
 import math
-import os
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from tui_vision.core.workers import thread_count
 from tui_vision.data.readers.assemble import square_shape
 from tui_vision.data.resample import resample
 from tui_vision.errors import InputError
 from tui_vision.models.user.feeding import Answer, Scaling, batch_size
+from tui_vision.models.user.runtime import open_session
 
 _TYPES = {"float": np.float32, "double": np.float64, "float16": np.float16, "uint8": np.uint8, "int64": np.int64}
 _CHANNEL_COUNTS = (1, 3)
@@ -20,7 +21,7 @@ _MOST_VALUES = 200_000_000  # in one batch of input
 
 class OnnxScorer:
     def __init__(self, path: Path, shape: tuple[int, int], scaling: Scaling) -> None:
-        self._session = _open(path)
+        self._session = open_session(path, thread_count())
         inputs = self._session.get_inputs()
         if len(inputs) != 1:
             raise InputError(f"takes {len(inputs)} inputs; export it with one, the images")
@@ -81,19 +82,6 @@ class OnnxScorer:
         if len(answer) != count:
             raise InputError(f"should return a row for each of {count} images, not shape {np.shape(answer)}")
         return answer[: len(images)]
-
-
-def _open(path: Path) -> Any:
-    try:
-        import onnxruntime
-    except ImportError as error:
-        raise InputError("needs onnxruntime; install it with: pip install onnxruntime") from error
-
-    options = onnxruntime.SessionOptions()
-    options.log_severity_level = 4  # it would write over the screen
-    options.intra_op_num_threads = min(4, os.cpu_count() or 1)
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    return onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"], enable_fallback=False)
 
 
 def _layout(lengths: list[int | None], shape: tuple[int, int]) -> tuple[str, tuple[int, int, int]]:
