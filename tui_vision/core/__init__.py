@@ -7,6 +7,7 @@ from tui_vision.core.features import Dials, edge_histogram, feature_maps, pooled
 from tui_vision.core.kernels import EDGE_BANK, KERNELS, oriented_kernels
 from tui_vision.core.pooling import pool
 from tui_vision.core.ramp import RAMP, to_ascii
+from tui_vision.core.window import Window
 
 __all__ = [
     "EDGE_BANK",
@@ -15,6 +16,7 @@ __all__ = [
     "Alteration",
     "Array",
     "Dials",
+    "Window",
     "alter",
     "convolve",
     "edge_histogram",

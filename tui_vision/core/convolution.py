@@ -15,14 +15,15 @@ As in every neural network, the kernel is not flipped. Three tricks make that lo
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, DTypeLike
 
 from tui_vision.core.arrays import Array, as_images, as_stack, dimensions, precision
+from tui_vision.core.channels import convolve_channels
+from tui_vision.core.window import PADDINGS as PADDINGS
+from tui_vision.core.window import Window
 from tui_vision.core.workers import in_parallel, scratch
-from tui_vision.errors import InputError, unknown
+from tui_vision.errors import InputError
 
-# No border, so the map shrinks; a border of zeros; a border taken from the opposite side.
-PADDINGS = ("valid", "same", "wrap")
 BLOCK_VALUES = 1_000_000
 
 
@@ -33,7 +34,7 @@ class Block(NamedTuple):
     rows: slice
 
 
-def convolve(images: ArrayLike, kernel: ArrayLike, padding: str = "valid") -> Array:
+def convolve(images: ArrayLike, kernel: ArrayLike, padding: str = "valid", stride: int = 1, dilation: int = 1) -> Array:
     """(..., h, w) images -> (..., h', w') maps, or (..., k, h', w') for a bank of k kernels.
 
     >>> convolve([[0, 0, 5, 5]], [[-1, 1]]).tolist()
@@ -41,11 +42,12 @@ def convolve(images: ArrayLike, kernel: ArrayLike, padding: str = "valid") -> Ar
     """
     images = as_images(images)
     stack, bank = as_stack(images), as_bank(kernel, images)
-    height, width = convolved_shape(images.shape, bank.shape, padding)
+    window = Window(bank.shape[1:], stride, dilation, padding)
+    height, width = fitted_shape(images.shape, window)
     maps = np.empty((len(stack), len(bank), height, width), bank.dtype)
 
     def fill(block: Block) -> None:
-        strips = convolve_block(stack[block.images], bank, padding, block.rows)
+        strips = convolve_block(stack[block.images], bank, window, block.rows)
         maps[block.images, :, block.rows] = cut_apart(strips)[..., :width]
 
     in_parallel(fill, blocks(len(stack), height, values_per_row=len(bank) * stack.shape[2]))
@@ -75,22 +77,23 @@ def as_bank(kernels: ArrayLike, images: Array) -> Array:
     return as_stack(bank)
 
 
+def fitted_shape(image: tuple[int, ...], window: Window) -> tuple[int, int]:
+    """The (height, width) of the convolved map. Even with padding, a kernel must be no larger than the image."""
+    height, width = window.span
+    if height > image[-2] or width > image[-1]:
+        kernel = f"a {dimensions(window.size)} kernel"
+        if window.dilation > 1:
+            kernel += f" with dilation {window.dilation} covers {height}×{width}, which"
+        raise InputError(f"{kernel} is larger than the {dimensions(image)} image; use one up to {dimensions(image)}")
+    return window.output_shape(image)
+
+
 def convolved_shape(image: tuple[int, ...], kernel: tuple[int, ...], padding: str) -> tuple[int, int]:
-    """The (height, width) of the map that a kernel of this shape makes from an image of that one."""
-    if padding not in PADDINGS:
-        raise unknown("padding", padding, PADDINGS)
-    height, width = image[-2] - kernel[-2] + 1, image[-1] - kernel[-1] + 1
-    if height < 1 or width < 1:
-        raise InputError(
-            f"a {dimensions(kernel)} kernel is larger than the {dimensions(image)} image; "
-            f"use one up to {dimensions(image)}"
-        )
-    return (height, width) if padding == "valid" else (image[-2], image[-1])
+    return fitted_shape(image, Window((kernel[-2], kernel[-1]), padding=padding))
 
 
 def border(kernel_length: int, padding: str) -> tuple[int, int]:
-    """How many pixels the padding adds before and after, along one axis."""
-    return (0, 0) if padding == "valid" else ((kernel_length - 1) // 2, kernel_length // 2)
+    return Window((kernel_length, kernel_length), padding=padding).margins[0]
 
 
 def blocks(count: int, rows: int, values_per_row: int) -> list[Block]:
@@ -106,17 +109,17 @@ def blocks(count: int, rows: int, values_per_row: int) -> list[Block]:
     ]
 
 
-def convolve_block(images: Array, bank: Array, padding: str, rows: slice) -> Array:
+def convolve_block(images: Array, bank: Array, window: Window, rows: slice) -> Array:
     """Some rows of every map, side by side in scratch memory: (row, kernel, image, column).
 
-    Each map is as wide as the padded image. Its last `kernel_width - 1` columns straddle, and mean nothing.
+    The last few columns of each map come from windows that straddle two images, and mean nothing.
     """
-    kernels, kernel_height, kernel_width = bank.shape
-    strip = _side_by_side(images, bank, padding, rows)
-    windows = unfold(strip[:, None, :], kernel_height, kernel_width)
-    maps = scratch("maps", (len(windows), kernels, windows.shape[2]), bank.dtype)
-    np.matmul(bank.reshape(kernels, -1), windows, out=maps)
-    return maps.reshape(len(windows), kernels, len(images), -1)
+    strip = _side_by_side(images, window, rows, bank.dtype)
+    unpadded = Window(window.size, window.stride, window.dilation)
+    height, length = unpadded.output_shape(strip.shape)
+    maps = scratch("maps", (height, len(bank), length, 1), bank.dtype)
+    convolve_channels(strip[:, None, :, None], bank.reshape(len(bank), -1), unpadded, out=maps)
+    return maps.reshape(height, len(bank), len(images), -1)
 
 
 def cut_apart(strips: Array) -> Array:
@@ -141,19 +144,20 @@ def unfold(strip: Array, kernel_height: int, kernel_width: int, step: int = 1, p
     return np.ndarray(shape, strip.dtype, copies, strides=(copies.strides[0], *copies.strides[2:]))
 
 
-def _side_by_side(images: Array, bank: Array, padding: str, rows: slice) -> Array:
+def _side_by_side(images: Array, window: Window, rows: slice, dtype: DTypeLike) -> Array:
     """The padded pixels that these rows of the maps depend on, as one strip: (row, image × column)."""
     count, height, width = images.shape
-    _, kernel_height, kernel_width = bank.shape
-    (above, _), (left, right) = border(kernel_height, padding), border(kernel_width, padding)
-    first, last = rows.start - above, rows.stop - above + kernel_height - 1
+    band, (left, right) = window.rows_read(rows), window.margins[1]
+    first, last = band.start, band.stop
+    # Each image takes up a whole number of strides, so that a window starts at the left edge of every one.
+    right += -(left + width + right) % window.stride
     padded_width = left + width + right
 
     # The spare columns at the end let the last image have as many windows as the others.
-    strip = scratch("strip", (last - first, count * padded_width + kernel_width - 1), bank.dtype)
+    strip = scratch("strip", (last - first, count * padded_width + window.span[1] - 1), dtype)
     strip.fill(0)
     padded = strip[:, : count * padded_width].reshape(-1, count, padded_width).transpose(1, 0, 2)
-    if padding == "wrap":
+    if window.padding == "wrap":
         wrapped_rows = images.take(np.arange(first, last), axis=1, mode="wrap")
         padded[:] = wrapped_rows.take(np.arange(-left, width + right), axis=2, mode="wrap")
     else:

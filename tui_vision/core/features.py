@@ -13,12 +13,13 @@ from tui_vision.core.convolution import (
     blocks,
     convolve,
     convolve_block,
-    convolved_shape,
     cut_apart,
+    fitted_shape,
     relu_in_place,
 )
 from tui_vision.core.kernels import EDGE_BANK, KERNELS, oriented_kernels
 from tui_vision.core.pooling import pool_first_axis, pooled_shape
+from tui_vision.core.window import Window
 from tui_vision.core.workers import in_parallel, scratch
 from tui_vision.errors import InputError, unknown
 
@@ -32,6 +33,8 @@ def feature_maps(
     stride: int = 2,
     how: str = "max",
     padding: str = "same",
+    conv_stride: int = 1,
+    dilation: int = 1,
 ) -> Array:
     """`pool(relu(convolve(images, kernels)))` for a bank of k kernels: (n, h, w) -> (n, k, h', w').
 
@@ -42,14 +45,15 @@ def feature_maps(
     """
     images = as_images(images)
     stack, bank = as_stack(images), as_bank(kernels, images)
-    height, width = pooled_shape(convolved_shape(images.shape, bank.shape, padding), size, stride, how)
+    convolution = Window(bank.shape[1:], conv_stride, dilation, padding)
+    height, width = pooled_shape(fitted_shape(images.shape, convolution), size, stride, how)
     features = np.empty((len(stack), len(bank), height, width), bank.dtype)
     # ReLU never reorders two values, so it can wait until after a maximum, when fewer are left. Not so a sum.
     relu_can_wait = how == "max"
 
     def fill(block: Block) -> None:
         rows = slice(block.rows.start * stride, (block.rows.stop - 1) * stride + size)
-        strips = convolve_block(stack[block.images], bank, padding, rows)
+        strips = convolve_block(stack[block.images], bank, convolution, rows)
         if not relu_can_wait:
             relu_in_place(strips)
         pooled = _pool_strips(strips, size, stride, how)
@@ -75,7 +79,7 @@ def _pool_strips(strips: Array, size: int, stride: int, how: str) -> Array:
 
 @dataclass(frozen=True)
 class Dials:
-    """The five choices behind pooled features."""
+    """The choices behind pooled features."""
 
     n_kernels: int = 8
     kernel_size: int = 3
@@ -90,21 +94,32 @@ class Dials:
     def bank(self) -> Array:
         return oriented_kernels(self.n_kernels, self.kernel_size)
 
+    @property
+    def convolution(self) -> Window:
+        return Window((self.kernel_size, self.kernel_size), self.conv_stride, self.dilation, self.padding)
+
+    @property
+    def pooling(self) -> Window:
+        return Window((self.window, self.window), self.stride)
+
     def maps_shape(self, image: tuple[int, ...]) -> tuple[int, int, int]:
         """(kernels, height, width) of an image's pooled maps. A setting that cannot fit raises, and says why."""
         if not (isinstance(self.n_kernels, int | np.integer) and 1 <= self.n_kernels <= 360):
             raise InputError(f"the number of kernels must be a whole number from 1 to 360; got {self.n_kernels}")
         if not (isinstance(self.kernel_size, int | np.integer) and self.kernel_size >= 3 and self.kernel_size % 2):
             raise InputError(f"the kernel size must be odd and at least 3, such as 3, 5 or 7; got {self.kernel_size}")
-        convolved = convolved_shape(image, (self.kernel_size, self.kernel_size), "same")
+        convolved = fitted_shape(image, self.convolution)
         return self.n_kernels, *pooled_shape(convolved, self.window, self.stride, self.how)
 
 
 def pooled_features(images: ArrayLike, dials: Dials) -> Array:
-    """The oriented kernels' pooled maps, as one row an image: (..., h, w) -> (..., features)."""
+    """The oriented kernels' pooled maps, as one row per image: (..., h, w) -> (..., features)."""
     images = as_images(images)
     count = math.prod(dials.maps_shape(images.shape))
-    return feature_maps(images, dials.bank, dials.window, dials.stride, dials.how).reshape(*images.shape[:-2], count)
+    maps = feature_maps(
+        images, dials.bank, dials.window, dials.stride, dials.how, dials.padding, dials.conv_stride, dials.dilation
+    )
+    return maps.reshape(*images.shape[:-2], count)
 
 
 def edge_histogram(images: ArrayLike, kernels: ArrayLike = EDGE_BANK, norm: str = "l2") -> Array:

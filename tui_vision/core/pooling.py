@@ -11,6 +11,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tui_vision.core.arrays import Array, as_floats, dimensions
+from tui_vision.core.channels import padded
+from tui_vision.core.window import Window
 from tui_vision.errors import InputError, unknown
 
 POOLINGS: dict[str, np.ufunc] = {"max": np.maximum, "sum": np.add, "mean": np.add}
@@ -53,3 +55,10 @@ def pool_first_axis(values: Array, size: int, stride: int, how: str, out: Array 
     if how == "mean":
         pooled /= size
     return pooled
+
+
+def pool_channels(maps: Array, window: Window, how: str = "max", out: Array | None = None) -> Array:
+    """Pool (row, channel, column, image) maps with a square window."""
+    down = pool_first_axis(padded(maps, window), window.size[0], window.stride, how)
+    columns_first = None if out is None else out.swapaxes(0, 2)
+    return pool_first_axis(down.swapaxes(0, 2), window.size[1], window.stride, how, columns_first).swapaxes(0, 2)
