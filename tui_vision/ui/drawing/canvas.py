@@ -91,7 +91,7 @@ class Canvas:
 
     @classmethod
     def blank(cls, width: int, height: int) -> "Canvas":
-        return cls(np.full((height, width), SPACE, np.uint32), np.zeros((height, width), np.uint32), 0, 0, [], [])
+        return cls(np.full((height, width), SPACE, np.uint32), np.zeros((height, width), np.int64), 0, 0, [], [])
 
     def part(self, x: int = 0, y: int = 0, width: int | None = None, height: int | None = None) -> "Canvas":
         x, y = max(0, x), max(0, y)

@@ -6,11 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_vision.core import Array
+from tui_vision.explorer.appearance import Appearance
 from tui_vision.ui.drawing.canvas import SPACE, Canvas, codes
 from tui_vision.ui.drawing.styles import MUTED
 
 _RISING = " ▁▂▃▄▅▆▇█"
 _AXIS_WIDTH = 5
+_BRAILLE, _BRAILLE_BITS = 0x2800, np.array([[1, 8], [2, 16], [4, 32], [64, 128]], np.uint32)
 
 
 def bar(share: float, width: int) -> str:
@@ -39,12 +41,24 @@ def columns(canvas: Canvas, shares: Array, styles: Sequence[int], step: int) -> 
 
 class Curve(NamedTuple):
     shares: Sequence[float] | Array  # at even steps
-    marker: str
+    marker: str  # where there is no colour to tell lines apart
     style: int
     reach: float = 1.0  # how much of the axis they span
 
 
-def plot(canvas: Canvas, curves: Sequence[Curve], ticks: Sequence[str], floor: float = 0.0) -> Canvas:
+def curve_key(appearance: Appearance, marker: str) -> str:
+    """What stands for a curve in a legend: two cells."""
+    return "━━" if _draws_lines(appearance) else marker.rjust(2)
+
+
+def _draws_lines(appearance: Appearance) -> bool:
+    """Lines are told apart only by their colours."""
+    return appearance.colours > 0 and not appearance.ascii
+
+
+def plot(
+    canvas: Canvas, appearance: Appearance, curves: Sequence[Curve], ticks: Sequence[str], floor: float = 0.0
+) -> Canvas:
     """Curves from `floor` to 100%, with axes; later ones lie on top. Returns the area inside the axes."""
     canvas = canvas.part(y=int(canvas.height > 8 and canvas.height % 2 == 0))  # An odd height has a middle row.
     area = canvas.part(_AXIS_WIDTH, 0, canvas.width - _AXIS_WIDTH - 2, canvas.height - 2)
@@ -62,9 +76,40 @@ def plot(canvas: Canvas, curves: Sequence[Curve], ticks: Sequence[str], floor: f
         x, tick = _AXIS_WIDTH + round(place * (area.width - 1) / gaps), ticks[place]
         canvas.write(x, area.height, ("┬", MUTED))
         canvas.write(min(x - len(tick) // 2, canvas.width - len(tick)), area.height + 1, (tick, MUTED))
-    for shares, marker, style, reach in curves:
-        xs = np.arange(max(1, round(reach * area.width)))
-        heights = np.interp(xs, np.linspace(0, xs[-1], len(shares)), shares)
-        ys = ((1 - heights) / (1 - floor) * last_row).round().clip(0, last_row).astype(np.intp)
-        area.characters[ys, xs], area.styles[ys, xs] = ord(marker), style
+    drawn = [curve for curve in curves if len(curve.shares)]
+    for place, curve in enumerate(drawn):
+        if _draws_lines(appearance):
+            _line(area, curve, floor)
+        else:
+            _marks(area, curve, floor, place, len(drawn))
     return area
+
+
+def _depths(curve: Curve, floor: float, width: int) -> Array:
+    """How far down the chart the curve is, from 0 to 1, at each of the `width` places that it reaches."""
+    xs = np.arange(max(1, round(curve.reach * width)))
+    heights = np.interp(xs, np.linspace(0, xs[-1], len(curve.shares)), curve.shares)
+    depths: Array = np.nan_to_num((1 - heights) / (1 - floor), nan=1).clip(0, 1)
+    return depths
+
+
+def _line(area: Canvas, curve: Curve, floor: float) -> None:
+    """A braille character is 4 dots by 2, and has one colour, so a curve takes over each cell that it crosses."""
+    ys = _depths(curve, floor, 2 * area.width) * (4 * area.height - 1)
+    # Each column of dots runs halfway to its neighbours, so that a steep line has no gaps.
+    halfway = np.concatenate([ys[:1], (ys[1:] + ys[:-1]) / 2, ys[-1:]])
+    ends = np.stack([halfway[:-1], ys, halfway[1:]])
+    rows = np.arange(4 * area.height)[:, None]
+    dots = np.zeros((4 * area.height, 2 * area.width), np.uint32)
+    dots[:, : len(ys)] = (rows == ys.round()) | ((rows >= ends.min(axis=0)) & (rows <= ends.max(axis=0)))
+    bits = (dots.reshape(area.height, 4, area.width, 2) * _BRAILLE_BITS[:, None]).sum(axis=(1, 3))
+    crossed = bits > 0
+    area.characters[crossed], area.styles[crossed] = _BRAILLE + bits[crossed], curve.style
+
+
+def _marks(area: Canvas, curve: Curve, floor: float, place: int, count: int) -> None:
+    """The curves take turns at the columns, so none hides another. The last also takes any cell that is free."""
+    ys = (_depths(curve, floor, area.width) * (area.height - 1)).round().astype(np.intp)
+    xs = np.arange(len(ys))
+    marked = area.characters[ys, xs] == SPACE if place == count - 1 else xs % count == place
+    area.characters[ys[marked], xs[marked]], area.styles[ys[marked], xs[marked]] = ord(curve.marker), curve.style

@@ -1,5 +1,6 @@
 """A finished canvas, and what must be sent to turn the last frame into it."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -13,14 +14,11 @@ from tui_vision.ui.drawing.styles import FILLS_CELL, TEXT
 _JOINED_GAP = 8  # cells; jumping over fewer costs more bytes than sending them again
 
 
-class Run(NamedTuple):
+class Stretch(NamedTuple):
     """Neighbouring cells of one style."""
 
-    row: int
-    column: int
     text: str
     style: int
-    follows_on: bool  # from the run before, so the cursor is already there
 
 
 class Frame:
@@ -51,37 +49,29 @@ class Frame:
     def text(self) -> str:
         return "\n".join(_spelled_out(_decoded(row)).rstrip() for row in self.characters)
 
-    def row(self, y: int) -> list[Run]:
-        width = self.characters.shape[1]
-        return self._runs(np.arange(y * width, (y + 1) * width))
+    def row(self, y: int) -> list[Stretch]:
+        starts = np.flatnonzero(np.diff(self.styles[y], prepend=-1))
+        return list(map(Stretch, texts_between(self.characters[y], starts), self.styles[y, starts].tolist()))
 
-    def changes_from(self, old: "Frame") -> list[Run]:
+    def changes_from(self, old: "Frame") -> Array:
+        """The cells to send, numbered in reading order."""
         differs = ((self.characters != old.characters) | (self.styles != old.styles)).ravel()
         halves = np.flatnonzero(self.characters == SECOND_HALF)
         differs[halves] = differs[halves - 1] = differs[halves] | differs[halves - 1]
         changed = np.flatnonzero(differs)
         gaps = np.diff(changed)
+        in_a_picture = (self.styles & FILLS_CELL != 0).ravel()  # where even one cell may cost more than a jump
+        joined = (gaps <= _JOINED_GAP) & ~in_a_picture[changed[:-1] + 1]
         for step in range(1, _JOINED_GAP):
-            differs[changed[:-1][(gaps > step) & (gaps <= _JOINED_GAP)] + step] = True
-        return self._runs(np.flatnonzero(differs))
+            differs[changed[:-1][joined & (gaps > step)] + step] = True
+        return np.flatnonzero(differs)
 
-    def _runs(self, cells: Array) -> list[Run]:
-        if not len(cells):
-            return []
-        characters, styles = self.characters.ravel()[cells], self.styles.ravel()[cells]
-        # Each run costs bytes, so a plain space takes whatever ink came before it.
-        inked = np.where((characters != SPACE) | (styles != TEXT), np.arange(len(cells)), 0)
-        before = styles[np.maximum.accumulate(inked)]
-        styles = np.where(before & FILLS_CELL, styles, before)
-        rows, columns = np.divmod(cells, self.characters.shape[1])
-        jumps = (np.diff(cells, prepend=-2) > 1) | (columns == 0)
-        starts = np.flatnonzero(jumps | (np.diff(styles, prepend=0) != 0))
-        text, bounds = _decoded(characters), starts.tolist()
-        texts = [text[start:end] for start, end in zip(bounds, [*bounds[1:], None], strict=True)]
-        if CLUSTERS or chr(SECOND_HALF) in text:
-            texts = list(map(_spelled_out, texts))
-        places = rows[starts].tolist(), columns[starts].tolist()
-        return list(map(Run, *places, texts, styles[starts].tolist(), (~jumps[starts]).tolist()))
+
+def texts_between(characters: Array, starts: Array) -> list[str]:
+    """The characters as text, cut at each of `starts`."""
+    text, bounds = _decoded(characters), [*starts.tolist(), None]
+    texts = [text[start:end] for start, end in pairwise(bounds)]
+    return list(map(_spelled_out, texts)) if CLUSTERS or chr(SECOND_HALF) in text else texts
 
 
 def _decoded(characters: Array) -> str:

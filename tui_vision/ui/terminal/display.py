@@ -6,9 +6,10 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from tui_vision.ui.drawing.canvas import Canvas
-from tui_vision.ui.drawing.frame import Frame, Run
-from tui_vision.ui.drawing.styles import escape_code, rich_style
+from tui_vision.ui.drawing.frame import Frame
+from tui_vision.ui.drawing.styles import rich_style
 from tui_vision.ui.terminal import internals
+from tui_vision.ui.terminal.escapes import escape_codes
 
 
 class Display(Widget):
@@ -27,22 +28,12 @@ class Display(Widget):
         if afresh or theme != self._theme or frame.characters.shape != old.characters.shape:
             self._theme = theme
             self.refresh()
-        elif runs := frame.changes_from(old):
-            internals.send_now(self.app, self.escape_codes(runs))
-
-    def escape_codes(self, runs: list[Run]) -> str:
-        pieces, current = [], None
-        for row, column, text, style, follows_on in runs:
-            if not follows_on:
-                pieces.append(f"\x1b[{row + 1};{column + 1}H")
-            if style != current:
-                pieces.append(escape_code(current := style, self._theme, self._colours))
-            pieces.append(text)
-        return "".join(pieces) + "\x1b[0m"
+        elif len(cells := frame.changes_from(old)):
+            internals.send_now(self.app, escape_codes(frame, cells, theme, self._colours))
 
     def render_line(self, y: int) -> Strip:
-        runs = self.frame.row(y) if y < len(self.frame.characters) else []
-        return Strip([Segment(run.text, rich_style(run.style, self._theme, self._colours)) for run in runs])
+        stretches = self.frame.row(y) if y < len(self.frame.characters) else []
+        return Strip([Segment(text, rich_style(style, self._theme, self._colours)) for text, style in stretches])
 
     def render_lines(self, crop: Region) -> list[Strip]:
         # The strips are final: there are no borders, tints or colour filters for Textual to add.
