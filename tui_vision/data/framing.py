@@ -1,9 +1,22 @@
 """How a picture of any size becomes an image of the size that a model takes."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
+
+import numpy as np
+
+from tui_vision.core.arrays import Array
+from tui_vision.core.workers import in_parallel
+from tui_vision.data.resample import resample
+from tui_vision.errors import InputError
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 Shape = tuple[int, int]  # (height, width)
+MAX_RESIZED_PIXELS = 20_000_000  # a thin strip would otherwise grow without end
 
 
 @dataclass(frozen=True)
@@ -24,3 +37,62 @@ class Framing:
             return self.resize or shape
         height, width = (side * self.resize // min(shape) for side in shape)
         return height, width
+
+
+PHOTOGRAPH_FRAMING = Framing(resize=256, crop=(224, 224))  # as most ImageNet models take them
+
+
+def framed(images: Array, framing: Framing) -> Array:
+    """A stack, (n, h, w) or (n, h, w, 3), resized and then cropped.
+
+    >>> framed(np.zeros((5, 40, 60, 3), np.uint8), Framing(resize=20, crop=(16, 16))).shape
+    (5, 16, 16, 3)
+    """
+    shape = framing.resized_shape((images.shape[1], images.shape[2]))
+    if shape != images.shape[1:3]:
+        if framing.filter == "area" or not len(images):
+            images = _resized_by_area(images, shape)
+        else:
+            images = np.stack(in_parallel(lambda image: resized(image, framing), list(images)))
+    return centre_cropped(images, framing.crop) if framing.crop else images
+
+
+def resized(image: Array | Image, framing: Framing) -> Array:
+    """One image, resized but not yet cropped. Bytes come out as Pillow makes them, and other values as float32."""
+    from PIL import Image
+
+    old = (image.height, image.width) if isinstance(image, Image.Image) else (image.shape[0], image.shape[1])
+    height, width = framing.resized_shape(old)
+    if (height, width) == old:
+        return np.asarray(image)
+    if height * width > MAX_RESIZED_PIXELS:
+        raise InputError(
+            f"resized to {height:,}×{width:,}, an image is past the limit of {MAX_RESIZED_PIXELS:,} pixels"
+        )
+    if framing.filter == "area":
+        return np.asarray(_resized_by_area(np.asarray(image)[None], (height, width))[0])
+    method = Image.Resampling[framing.filter.upper()]
+    if isinstance(image, Image.Image):
+        return np.asarray(image.resize((width, height), method))
+    if image.dtype == np.uint8:
+        return np.asarray(Image.fromarray(image).resize((width, height), method))
+    # Pillow holds fractions in one channel only, and its bicubic filter overshoots at an edge.
+    channels = np.moveaxis(np.atleast_3d(image).astype(np.float32), -1, 0)
+    planes = np.dstack([np.asarray(Image.fromarray(channel).resize((width, height), method)) for channel in channels])
+    return np.asarray(planes.reshape(height, width, *image.shape[2:]).clip(min(0, image.min()), image.max()))
+
+
+def centre_cropped(images: Array, crop: Shape) -> Array:
+    """The middle of each image of a stack. An image that is too small gets a black margin."""
+    missing = [max(0, wanted - side) for wanted, side in zip(crop, images.shape[1:3], strict=True)]
+    if any(missing):
+        margins = [(0, 0), *((count - count // 2, count // 2) for count in missing), (0, 0)]
+        images = np.pad(images, margins[: images.ndim])
+    top, left = (images.shape[1] - crop[0]) // 2, (images.shape[2] - crop[1]) // 2
+    return images[:, top : top + crop[0], left : left + crop[1]]
+
+
+def _resized_by_area(images: Array, shape: Shape) -> Array:
+    if images.ndim == 3:
+        return resample(images, shape)
+    return np.moveaxis(resample(np.moveaxis(images, -1, 1), shape), 1, -1)

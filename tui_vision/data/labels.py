@@ -5,14 +5,13 @@ import math
 import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tui_vision.data.dataset import Dataset, Indices
+from tui_vision.data.dataset import Indices
 from tui_vision.data.readers.reading import MAX_CLASSES, check_size, first_few, reading
 from tui_vision.errors import InputError
 
@@ -41,15 +40,6 @@ def find_classes(source: str, labels: Sequence[object], notes: list[str]) -> tup
     if 0 < len(lone) < len(classes):
         notes.append(f"{source}: these classes have only one image, and may be slips: {first_few(lone)}")
     return positions, tuple(classes)
-
-
-def with_class_order(dataset: Dataset, text: str) -> Dataset:
-    """The same data, with its classes in the order of a comma-separated list."""
-    names = [class_name(name) for name in next(csv.reader([text.replace("\n", " ")]))]
-    if sorted(names) != sorted(dataset.classes):
-        raise InputError(f"--classes should list each class of {dataset.name} once: {first_few(dataset.classes)}")
-    positions = np.array([names.index(name) for name in dataset.classes], np.intp)
-    return replace(dataset, labels=positions[dataset.labels], classes=tuple(names))
 
 
 def class_name(label: object) -> str:

@@ -4,11 +4,12 @@ from pathlib import Path
 
 from tui_vision.data.built_in.digits import load_digits
 from tui_vision.data.built_in.shapes import load_shapes
-from tui_vision.data.dataset import Dataset, Progress
+from tui_vision.data.dataset import Dataset
 from tui_vision.data.readers.assemble import assemble
 from tui_vision.data.readers.options import ReadOptions
 from tui_vision.data.readers.reading import reading, user_path
 from tui_vision.errors import InputError
+from tui_vision.progress import OnProgress
 
 BUILT_IN = {
     "digits": "1,797 handwritten digits, 8×8",
@@ -18,7 +19,7 @@ BUILT_IN = {
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".data", ".tra", ".tes")  # the last three are UCI's
 
 
-def load_dataset(source: str, options: ReadOptions = ReadOptions(), progress: Progress | None = None) -> Dataset:  # noqa: B008
+def load_dataset(source: str, options: ReadOptions = ReadOptions(), progress: OnProgress | None = None) -> Dataset:  # noqa: B008
     """A built-in data set by its name, or any other by its path."""
     progress = progress or (lambda _label, _share: None)
     match source:
@@ -33,7 +34,7 @@ def load_dataset(source: str, options: ReadOptions = ReadOptions(), progress: Pr
     return _load_path(source, options, progress)
 
 
-def _load_path(source: str, options: ReadOptions, progress: Progress) -> Dataset:
+def _load_path(source: str, options: ReadOptions, progress: OnProgress) -> Dataset:
     # Imported here, so that a launch on built-in data does not wait for them.
     from tui_vision.data.readers.arrays import read_numpy
     from tui_vision.data.readers.folders import read_picture_folder

@@ -6,15 +6,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tui_vision.data.dataset import Dataset, Indices, Progress
-from tui_vision.data.handwriting.look import look_of
+from tui_vision.data.dataset import Dataset, Indices
 from tui_vision.data.handwriting.preparation import prepare, restyle
+from tui_vision.data.handwriting.style import style_of
 from tui_vision.data.readers.reading import check_size, first_few
 from tui_vision.data.resample import resample
 from tui_vision.errors import InputError
+from tui_vision.progress import OnProgress
 
 
-def with_test_data(dataset: Dataset, other: Dataset, progress: Progress | None = None) -> Dataset:
+def with_test_data(dataset: Dataset, other: Dataset, progress: OnProgress | None = None) -> Dataset:
     """`dataset`'s training images, with `other`'s test images (or else all its images) held out, prepared to match."""
     chosen = other.held_out if other.own_split else np.arange(len(other.images))
     labels = _matched_labels(dataset, other, other.labels[chosen])
@@ -43,7 +44,7 @@ def with_test_data(dataset: Dataset, other: Dataset, progress: Progress | None =
 
 def _converted(image: NDArray[Any], source: Dataset, target: Dataset) -> NDArray[Any]:
     pixels = image / np.float32(source.scale)
-    old, new = look_of(source), look_of(target)
+    old, new = style_of(source), style_of(target)
     if old is None or new is None or source.images[0].size > 64 * 64:
         return prepare(pixels, target).image
     # The source's ground is known, which spares the search for paper and figure.

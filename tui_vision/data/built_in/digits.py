@@ -1,6 +1,7 @@
 """The 8×8 digits of E. Alpaydin and C. Kaynak, from the copy that scikit-learn carries."""
 
 import gzip
+from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from tui_vision.data.readers.assemble import Part, assemble
 def load_digits() -> Dataset:
     with gzip.open(sklearn_file("data/digits.csv.gz"), "rt") as file:
         rows = np.loadtxt(file, np.uint8, delimiter=",")
-    return assemble("digits", [Part(rows[:, :-1], rows[:, -1])])
+    return replace(assemble("digits", [Part(rows[:, :-1], rows[:, -1])], scale=16.0), flips_change_meaning=True)
 
 
 def sklearn_file(name: str) -> Path:

@@ -4,15 +4,16 @@ import gzip
 import hashlib
 import io
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from tui_vision.data.dataset import Dataset, Progress
+from tui_vision.data.dataset import Dataset
 from tui_vision.data.readers.assemble import assemble
 from tui_vision.data.readers.idx import read_idx_folder
 from tui_vision.data.readers.reading import reading
 from tui_vision.errors import InputError
 from tui_vision.files import cache_folder, write_whole
+from tui_vision.progress import OnProgress
 
 MIRROR_VARIABLE = "VISION_TUI_MNIST_MIRROR"
 DEFAULT_MIRROR = "https://ossci-datasets.s3.amazonaws.com/mnist/"
@@ -25,16 +26,16 @@ CHECKSUMS = {  # MD5 of the unpacked files, since mirrors compress them differen
 _LARGEST_FILE = 48_000_000
 
 
-def load_mnist(progress: Progress) -> Dataset:
+def load_mnist(progress: OnProgress) -> Dataset:
     folder = cache_folder() / "mnist"
     with reading(folder):
         for name in CHECKSUMS:
             if not (folder / name).exists():
                 _install(folder / name, progress)
-        return assemble("mnist", read_idx_folder(folder), scale=255.0)
+        return replace(assemble("mnist", read_idx_folder(folder), scale=255.0), flips_change_meaning=True)
 
 
-def _install(path: Path, progress: Progress) -> None:
+def _install(path: Path, progress: OnProgress) -> None:
     """Unpack and check one file, from a copy that the user put in its folder or else from the mirror."""
     path.parent.mkdir(parents=True, exist_ok=True)
     by_hand = path.with_suffix(".gz")
@@ -48,7 +49,7 @@ def _install(path: Path, progress: Progress) -> None:
         file.write(content)
 
 
-def _download(url: str, path: Path, progress: Progress) -> bytes:
+def _download(url: str, path: Path, progress: OnProgress) -> bytes:
     import pooch
 
     packed = io.BytesIO()
@@ -68,7 +69,7 @@ class _Meter:
     """What pooch asks of a progress bar."""
 
     label: str
-    progress: Progress
+    progress: OnProgress
     total: int = 0
     done: int = 0
 

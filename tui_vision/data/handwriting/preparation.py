@@ -7,11 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tui_vision.data.dataset import Dataset
+from tui_vision.data.framing import Framing, framed
 from tui_vision.data.handwriting.figure import find_figure
-from tui_vision.data.handwriting.look import Look, geometry, look_of
 from tui_vision.data.handwriting.paper import level
 from tui_vision.data.handwriting.strokes import filled, on_canvas, trimmed, with_slant, with_weight
+from tui_vision.data.handwriting.style import FigureStyle, geometry, style_of
 from tui_vision.data.resample import Grey, resample, shrunk
+from tui_vision.data.values import as_grey, with_colour
 from tui_vision.errors import unknown
 
 PREPARATION = {
@@ -28,35 +30,38 @@ _STAGE_SIDE = 64
 
 
 class Prepared(NamedTuple):
-    image: Grey  # in the data's shape, from 0 to its scale
+    image: Grey  # in the data's shape and colour, from 0 to its scale
     stages: tuple[tuple[str, Grey], ...]  # each step's name, and a small picture, 0 to 1, of its result
     blank: bool
 
 
 def prepare(pixels: NDArray[Any], dataset: Dataset, skip: frozenset[str] = frozenset()) -> Prepared:
-    """Grey pixels from 0 to 1, as the data set's models expect them. `skip` names steps to leave out."""
+    """Grey or colour pixels from 0 to 1, as the data set's models expect them. `skip` names steps to leave out."""
     if strangers := skip - PREPARATION.keys():
         raise unknown("preparation step", min(strangers), PREPARATION)
 
     def finished(stages: dict[str, Grey], blank: bool = False) -> Prepared:
         *_, image = stages.values()
-        small = tuple((step, shrunk(stage, _STAGE_SIDE)) for step, stage in stages.items())
-        return Prepared(image * dataset.scale, small, blank)
+        small = tuple((step, shrunk(as_grey(stage), _STAGE_SIDE)) for step, stage in stages.items())
+        return Prepared(with_colour(image, dataset.colour) * dataset.scale, small, blank)
 
-    look = look_of(dataset)
+    style = style_of(dataset)
+    if style is None:
+        framing = dataset.framing if dataset.lazy else Framing(dataset.shape, filter="area")
+        scene = framed(with_colour(pixels, dataset.colour)[None].astype(np.float32), framing)[0].clip(0, 1)
+        return finished({"resize": scene}, blank=bool(np.ptp(scene, axis=(0, 1)).max() < 0.02))
+    pixels = as_grey(pixels)
     whole = resample(pixels, dataset.shape).clip(0, 1)
-    if look is None:
-        return finished({"resize": whole}, blank=bool(np.ptp(whole) < 0.02))
     if math.isclose(pixels.shape[0] / pixels.shape[1], whole.shape[0] / whole.shape[1], rel_tol=0.02):
         for image in [whole] if "polarity" in skip else [whole, 1 - whole]:
-            if look.matches(image):
+            if style.matches(image):
                 return finished(dict.fromkeys(PREPARATION, image) | {"level": whole})
-    if stages := _stages(shrunk(pixels.astype(np.float32, copy=False), _PAGE_SIDE), look, dataset.shape, skip):
+    if stages := _stages(shrunk(pixels.astype(np.float32, copy=False), _PAGE_SIDE), style, dataset.shape, skip):
         return finished(stages)
-    return finished(dict.fromkeys(PREPARATION, np.full(dataset.shape, look.ground, np.float32)), blank=True)
+    return finished(dict.fromkeys(PREPARATION, np.full(dataset.shape, style.ground, np.float32)), blank=True)
 
 
-def _stages(pixels: Grey, look: Look, shape: tuple[int, int], skip: frozenset[str]) -> dict[str, Grey] | None:
+def _stages(pixels: Grey, style: FigureStyle, shape: tuple[int, int], skip: frozenset[str]) -> dict[str, Grey] | None:
     """The picture after each step, unless it is blank."""
     if not np.ptp(pixels):
         return None  # An empty drawing pad need not wait for SciPy's import.
@@ -70,22 +75,24 @@ def _stages(pixels: Grey, look: Look, shape: tuple[int, int], skip: frozenset[st
     else:
         ink = (page.ink / page.ink[figure > 0].max()).clip(0, 1)
 
-    inks = {"level": ink, "polarity": ink, **restyle(ink if "crop" in skip else figure, look, shape, skip)}
-    stages = {step: look.toned(result) for step, result in inks.items()}
-    if page.ink_is_dark != (look.ink < look.ground):
+    inks = {"level": ink, "polarity": ink, **restyle(ink if "crop" in skip else figure, style, shape, skip)}
+    stages = {step: style.toned(result) for step, result in inks.items()}
+    if page.ink_is_dark != (style.ink < style.ground):
         stages |= {step: 1 - stages[step] for step in (stages if "polarity" in skip else ["level"])}
     return stages
 
 
-def restyle(page: Grey, look: Look, shape: tuple[int, int], skip: frozenset[str] = frozenset()) -> dict[str, Grey]:
+def restyle(
+    page: Grey, style: FigureStyle, shape: tuple[int, int], skip: frozenset[str] = frozenset()
+) -> dict[str, Grey]:
     """The ink after each step from "crop" on."""
     inks = {"crop": page if "crop" in skip else trimmed(page)}
     figure = on_canvas(page)
-    if "slant" not in skip and not look.is_solid:
-        figure = with_slant(figure, *look.slants)
+    if "slant" not in skip and not style.is_solid:
+        figure = with_slant(figure, *style.slants)
     inks["slant"] = figure
     if "weight" not in skip:
-        figure = filled(figure) if look.is_solid else with_weight(figure, *look.weights)
+        figure = filled(figure) if style.is_solid else with_weight(figure, *style.weights)
     inks["weight"] = figure
 
     size, middle, mass = geometry(figure)
@@ -93,14 +100,14 @@ def restyle(page: Grey, look: Look, shape: tuple[int, int], skip: frozenset[str]
     if skip & {"crop", "resize"}:
         new_size = size * size_on_page.max() / size.max() * min(np.divide(shape, page.shape))
     else:
-        new_size = (size * look.size / size.max()).clip(look.smallest, look.largest)
+        new_size = (size * style.size / size.max()).clip(style.smallest, style.largest)
     zoom = new_size / size
 
     def placed(new_middle: NDArray[Any]) -> Grey:
         start = middle - new_middle / zoom
         return resample(figure, shape, *zip(start.tolist(), (start + shape / zoom).tolist(), strict=True)).clip(0, 1)
 
-    centred = (look.centre + look.by_mass * (middle - mass) * zoom).clip(new_size / 2, shape - new_size / 2)
+    centred = (style.centre + style.by_mass * (middle - mass) * zoom).clip(new_size / 2, shape - new_size / 2)
     inks["resize"] = placed(middle_on_page / page.shape * shape)
     inks["centre"] = inks["resize"] if "centre" in skip else placed(centred)
     return inks

@@ -3,28 +3,27 @@
 import math
 import re
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from tui_vision.core.arrays import Array
 from tui_vision.data.dataset import UNLABELLED, Dataset
 from tui_vision.data.labels import find_classes, one_label_each
-from tui_vision.data.readers.reading import check_size
+from tui_vision.data.pictures.lazy import LazyImages
+from tui_vision.data.readers.reading import check_size, first_few
 from tui_vision.data.split import stratified_split
+from tui_vision.data.values import BLOCK, black_and_white, compact, grey_stack, has_colour, on_a_ground
 from tui_vision.errors import InputError
 
-LUMA = np.array([0.299, 0.587, 0.114], np.float32)  # ITU-R 601, as in Pillow
 CHANNEL_COUNTS = (1, 3, 4)
-USUAL_SCALES = (1, 16, 255, 4095, 65535)
-_BLOCK = 256  # images converted at a time, so that no full-size copy is made on the way
 
 
 class Part(NamedTuple):
     """Some of a source's images, as it stores them."""
 
-    images: NDArray[Any]
-    labels: NDArray[Any] | None
+    images: Array
+    labels: Array | None
     held_out: bool = False
 
 
@@ -34,46 +33,65 @@ def assemble(
     shape: tuple[int, ...] | None = None,
     scale: float | None = None,
     notes: Sequence[str] = (),
+    grey: bool = False,
+    keep_channels: bool = False,
 ) -> Dataset:
-    """Join the parts. `shape` folds flat rows; `scale` is for formats that fix the value range."""
+    """Join the parts. `shape` folds flat rows, and `scale` is for formats that fix the value of white."""
     parts = [part for part in parts if part.images.size]
     if not parts:
         raise InputError(f"{source}: holds no images")
-    stacks = [_grey(source, _folded(source, part.images, shape)) for part in parts]
-    if len(sizes := {"{}×{}".format(*stack.shape[1:]) for stack in stacks}) > 1:
+    stacks = [_channels_last(source, _folded(source, part, shape)) for part in parts]
+    if len(sizes := {"×".join(map(str, stack.shape[1:])) for stack in stacks}) > 1:
         raise InputError(f"{source}: its parts hold images of different sizes, {' and '.join(sorted(sizes))}")
     check_size(source, sum(map(len, stacks)), 0)
     images = stacks[0] if len(stacks) == 1 else np.concatenate(stacks)
-    offset = 0.0
-    if scale is None:
-        images, scale, offset = _from_zero(source, images)
 
-    everything = np.arange(len(images))
-    marked = np.repeat([part.held_out for part in parts], [len(stack) for stack in stacks])
-    labels, classes = np.full(len(images), UNLABELLED), tuple[str, ...]()
     notes = list(notes)
+    black, white = (0.0, scale) if scale else _value_range(source, images, notes)
+    if black:
+        images = np.subtract(images, black, dtype=np.float32)
+    if images.ndim == 4 and images.shape[3] == 4:
+        images = _without_alpha(images, white - black)
+    if images.ndim == 4 and (grey or not (keep_channels or has_colour(images))):
+        images = grey_stack(images)
+
+    labels = None
     if any(part.labels is not None for part in parts):
-        given = [label for part in parts for label in one_label_each(source, part.labels, len(part.images))]
-        labels, classes = find_classes(source, given, notes)
-    own_split = bool(classes) and 0 < marked.sum() < len(marked)
+        labels = [label for part in parts for label in one_label_each(source, part.labels, len(part.images))]
+    held_out = np.repeat([part.held_out for part in parts], [len(stack) for stack in stacks])
+    return labelled_and_split(source, compact(images), labels, held_out, (black, white), notes)
+
+
+def labelled_and_split(
+    source: str,
+    images: Array | LazyImages,
+    given: Sequence[object] | None,
+    marked: Array,
+    value_range: tuple[float, float],
+    notes: list[str],
+) -> Dataset:
+    """`given` holds each image's label, and `marked` whether the source holds it out."""
+    everything = np.arange(len(images))
+    labels, classes = (np.full(len(images), UNLABELLED), ()) if given is None else find_classes(source, given, notes)
+    own_split = bool(classes and 0 < marked.sum() < len(marked))
     if own_split:
         train, held_out = everything[~marked], everything[marked]
+        if unseen := [classes[label] for label in sorted(set(labels[marked].tolist()) - set(labels[train].tolist()))]:
+            notes.append(f"{source}: no training image has these held-out classes: {first_few(unseen)}")
     elif classes and len(classes) < len(labels):
         train, held_out = stratified_split(labels)
     else:  # unlabelled, or one image a class: nothing to spare for training
         train, held_out = everything[:0], everything
+    black, white = value_range
     unique_notes = tuple(dict.fromkeys(notes))
-    return Dataset(source, images, labels, classes, train, held_out, scale, offset, bool(own_split), unique_notes)
+    return Dataset(source, images, labels, classes, train, held_out, white - black, black, own_split, unique_notes)
 
 
-def compact(values: NDArray[Any]) -> NDArray[Any]:
-    """As uint8 if that loses nothing, and else as float32: the same values make the same data set in any type."""
-    if values.dtype == np.uint8:
-        return np.ascontiguousarray(values)
-    blocks = (values[start : start + _BLOCK] for start in range(0, len(values), _BLOCK))
-    with np.errstate(invalid="ignore"):
-        fits = all((block.astype(np.uint8) == block).all() for block in blocks)
-    return np.ascontiguousarray(values, np.uint8 if fits else np.float32)
+def range_notes(source: str, black: float, white: float) -> list[str]:
+    """Says which values were taken for black and white, unless they are the two usual pairs."""
+    if black:
+        return [f"{source}: took {black:,g} for black and {white:,g} for white"]
+    return [] if white in (1, 255) else [f"{source}: took {white:,g} for white"]
 
 
 def part_of(name: str) -> str | None:
@@ -96,12 +114,13 @@ def square_shape(values: int) -> tuple[int, int] | None:
     return (side, side) if side > 1 and side * side == values else None
 
 
-def _folded(source: str, images: NDArray[Any], shape: tuple[int, ...] | None) -> NDArray[Any]:
+def _folded(source: str, part: Part, shape: tuple[int, ...] | None) -> Array:
+    images = part.images
     if images.dtype.kind not in "buif" or images.ndim not in (2, 3, 4):
         raise InputError(f"{source}: images should be numbers of shape (n, h, w), not {images.dtype} {images.shape}")
-    if images.ndim == 3 and images.shape[2] in CHANNEL_COUNTS and images.shape[1] > 4 * images.shape[2]:
-        raise InputError(f"{source}: shape {images.shape} looks like one colour image; images should be (n, h, w)")
     if images.ndim > 2:
+        if not shape:
+            _check_first_axis_counts(source, part)
         return images
     values = images.shape[1]
     if shape and math.prod(shape) != values:
@@ -114,40 +133,58 @@ def _folded(source: str, images: NDArray[Any], shape: tuple[int, ...] | None) ->
     return images.reshape(-1, *shape)
 
 
-def _is_planar(rows: NDArray[Any], shape: tuple[int, ...]) -> bool:
+def _check_first_axis_counts(source: str, part: Part) -> None:
+    """Refuse a stack whose first axis is more likely the height. One label for each row of it settles the matter."""
+    shape = part.images.shape
+    if part.labels is not None and part.labels.shape[:1] == shape[:1]:
+        return
+    if len(shape) == 3 and shape[2] in CHANNEL_COUNTS and shape[1] > 4 * shape[2]:
+        raise InputError(f"{source}: shape {shape} looks like one colour image; images should be (n, h, w)")
+    counts_last = shape[1] != shape[2] if len(shape) == 3 else shape[2] in CHANNEL_COUNTS and shape[3] > 4
+    if counts_last and (shape[0] == shape[1] or (part.labels is not None and part.labels.size == shape[-1])):
+        raise InputError(
+            f"{source}: shape {shape} seems to count its images on the last axis; save numpy.moveaxis(images, -1, 0), "
+            f"or give --image-shape {shape[1]}x{shape[2]} if the first axis is right"
+        )
+
+
+def _is_planar(rows: Array, shape: tuple[int, ...]) -> bool:
     """Whether flat colour rows run RR…GG…BB…, as in CIFAR. In the right layout, neighbours are alike."""
-    sample = rows[:_BLOCK].astype(np.float32)
+    sample = rows[:BLOCK].astype(np.float32)
     planar = sample.reshape(len(sample), shape[2], -1)
     interleaved = sample.reshape(len(sample), -1, shape[2]).swapaxes(1, 2)
     roughness = [np.abs(np.diff(layout, axis=2)).mean() for layout in (planar, interleaved)]
     return bool(roughness[0] < roughness[1])
 
 
-def _grey(source: str, images: NDArray[Any]) -> NDArray[Any]:
+def _channels_last(source: str, images: Array) -> Array:
     if images.ndim == 3:
         return images
-    if images.shape[3] not in CHANNEL_COUNTS:
+    if images.shape[3] not in CHANNEL_COUNTS or (images.shape[3] == 4 and images.shape[1] in (1, 3)):
         if images.shape[1] not in CHANNEL_COUNTS:
             raise InputError(f"{source}: shape {images.shape} has no axis of 1, 3 or 4 channels; volumes are not read")
         images = np.moveaxis(images, 1, -1)
-    if images.shape[3] == 1:
-        return images[..., 0]
-    grey = np.empty(images.shape[:3], np.float32 if images.dtype.kind in "bf" else images.dtype)
-    for start in range(0, len(images), _BLOCK):
-        block = images[start : start + _BLOCK, ..., :3] @ LUMA
-        grey[start : start + _BLOCK] = block if grey.dtype.kind == "f" else block.round()
-    return grey
+    return images[..., 0] if images.shape[3] == 1 else images
 
 
-def _from_zero(source: str, images: NDArray[Any]) -> tuple[NDArray[Any], float, float]:
-    """The images moved to start at zero, their scale, and the offset that moves them back."""
+def _value_range(source: str, images: Array, notes: list[str]) -> tuple[float, float]:
     low, high = float(images.min()), float(images.max())
     if not abs(low) + abs(high) < 1e30:  # NaN fails every comparison
-        first = np.argmin((np.abs(images, dtype=float) < 5e29).all(axis=(1, 2)))
+        first = np.argmin((np.abs(images, dtype=float) < 5e29).reshape(len(images), -1).all(axis=1))
         raise InputError(f"{source}: image {first} holds NaN or an infinite value; remove it or fill it in")
-    offset = min(low, 0.0)
-    span = (high - offset) or 1.0
-    scale = next((usual for usual in USUAL_SCALES if usual / 2 < span <= usual + 1e-6), span)
-    if offset:
-        images = np.subtract(images, offset, dtype=np.float32)
-    return compact(images), float(scale), offset
+    if images.dtype == np.uint8 and high not in (1, 16):  # Bytes are pictures, but for masks and the 8×8 digits.
+        return 0.0, 255.0
+    whole_numbers = images.dtype.kind != "f" or not (images[:BLOCK] % 1).any()
+    black, white = black_and_white(low, high, whole_numbers)
+    notes += range_notes(source, black, white)
+    return black, white
+
+
+def _without_alpha(images: Array, white: float) -> Array:
+    """(n, h, w, 4) -> (n, h, w, 3), as each would be read from a PNG file."""
+    solid = images[..., :3].astype(np.uint8 if images.dtype == np.uint8 else np.float32)
+    opaque = float(images[..., 3].max())
+    for index in np.flatnonzero((images[..., 3] < opaque).any(axis=(1, 2))):
+        tone = on_a_ground(solid[index], images[index, ..., 3] / np.float32(opaque), white)
+        solid[index] = tone.round() if solid.dtype == np.uint8 else tone
+    return solid

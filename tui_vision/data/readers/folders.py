@@ -7,14 +7,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_vision.data.dataset import Dataset, Progress
+from tui_vision.data.dataset import Dataset
 from tui_vision.data.labels import natural_order
-from tui_vision.data.pictures import PICTURE_SUFFIXES, read_picture, to_bytes
+from tui_vision.data.pictures.decoding import PICTURE_SUFFIXES
+from tui_vision.data.pictures.picture import read_picture, to_bytes
 from tui_vision.data.readers.assemble import Part, assemble, choose_parts, part_of
 from tui_vision.data.readers.options import ReadOptions
 from tui_vision.data.readers.reading import check_size
 from tui_vision.data.resample import resample, scaled_shape
 from tui_vision.errors import InputError
+from tui_vision.progress import OnProgress
 
 LONGEST_SIDE = 256  # larger pictures are shrunk to this, unless --image-shape says otherwise
 _SIZE_SAMPLE = 15
@@ -26,7 +28,7 @@ class _Entry(NamedTuple):
     held_out: bool
 
 
-def read_picture_folder(source: str, folder: Path, options: ReadOptions, progress: Progress) -> Dataset:
+def read_picture_folder(source: str, folder: Path, options: ReadOptions, progress: OnProgress) -> Dataset:
     notes: list[str] = []
     entries = _entries(folder, notes)
     if not entries:
@@ -45,7 +47,7 @@ def read_picture_folder(source: str, folder: Path, options: ReadOptions, progres
         except InputError as error:
             notes.append(f"skipped {error}")
             continue
-        images[len(kept)] = to_bytes(resample(picture.pixels, shape))
+        images[len(kept)] = to_bytes(resample(picture.grey, shape))
         kept.append(entry)
         resized += (picture.height, picture.width) != shape
     if not kept:

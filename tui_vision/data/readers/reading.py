@@ -14,6 +14,7 @@ from tui_vision.errors import InputError
 MAX_IMAGES = 2_000_000
 MAX_CLASSES = 10_000
 MAX_BYTES = 4_000_000_000  # of one data set, unpacked
+MAX_PACKED_PICTURE = 250_000_000  # bytes of one picture in a zip file, unpacked
 MAX_LINE = 10_000_000  # characters in a line of text
 MAX_PICTURE_PIXELS = 250_000_000  # the largest phone cameras take 200 million
 
@@ -33,7 +34,7 @@ def user_path(text: str) -> Path:
 
 def first_few(names: Sequence[str]) -> str:
     """The start of a list that may be long, for a message."""
-    return ", ".join(names[:10]) + ", …" * (len(names) > 10)
+    return ", ".join([*names[:10], "…"] if len(names) > 10 else names)
 
 
 @contextmanager
@@ -58,3 +59,9 @@ def unpacked(file: io.BufferedReader) -> io.BufferedReader | gzip.GzipFile:
 def one_line(message: object) -> str:
     """Another library's message, fit to quote."""
     return textwrap.shorten(str(message), 240, placeholder="…")
+
+
+def skipped_notes(causes: Sequence[str]) -> list[str]:
+    """A line for each of the first few pictures that could not be read, and a count of the rest."""
+    notes = [f"skipped {cause}" for cause in causes[:10]]
+    return [*notes, f"skipped {len(causes) - 10:,} more pictures that cannot be read"] if len(causes) > 10 else notes

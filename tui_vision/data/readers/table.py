@@ -12,19 +12,21 @@ from typing import Any, TextIO
 import numpy as np
 from numpy.typing import NDArray
 
-from tui_vision.data.dataset import Dataset, Progress
-from tui_vision.data.readers.assemble import Part, assemble, compact, square_shape
+from tui_vision.data.dataset import Dataset
+from tui_vision.data.readers.assemble import Part, assemble, square_shape
 from tui_vision.data.readers.columns import DELIMITERS, Layout, cells, find_layout, is_number, tidy
 from tui_vision.data.readers.options import ReadOptions
 from tui_vision.data.readers.reading import MAX_LINE, check_size, unpacked
+from tui_vision.data.values import compact
 from tui_vision.errors import InputError
+from tui_vision.progress import OnProgress
 
 _BLOCK_CHARACTERS = 1_000_000
 _LAYOUT_LINES = 120
 _Lines = dict[int, str]  # by line number
 
 
-def read_table(source: str, path: Path, options: ReadOptions, progress: Progress) -> Dataset:
+def read_table(source: str, path: Path, options: ReadOptions, progress: OnProgress) -> Dataset:
     size = path.stat().st_size
     check_size(path, 0, size)
     label_codes: dict[str, int] = {}

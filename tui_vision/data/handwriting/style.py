@@ -1,5 +1,6 @@
 """What a data set's images look like, measured so that a picture can be made to look the same."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -7,18 +8,17 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from tui_vision.data.dataset import Dataset
+from tui_vision.data.dataset import PLAIN, Dataset
 from tui_vision.data.handwriting.strokes import on_canvas, slant, stroke_weight
 from tui_vision.data.resample import Grey
 
 _SAMPLE = 2000
 _STROKE_SAMPLE = 200
-_PLAIN = 0.1  # a pixel this near the ground, as a share of the scale, is ground
 _SOLID = 0.3  # a stroke weight above this is a filled shape, not a line
 
 
 @dataclass(frozen=True)
-class Look:
+class FigureStyle:
     """A figure on a plain ground. Pairs are (rows, columns), and tones run from 0 to 1."""
 
     ground: float
@@ -47,7 +47,7 @@ class Look:
     def matches(self, pixels: Grey) -> bool:
         """Whether an image of the data's shape could be one of the data's own."""
         ink = self.ink_of(pixels)
-        if ink.max() < _PLAIN:
+        if ink.max() < PLAIN:
             return False
         least, most = self.bounds
         slack = 0.05 * (most - least) + 0.02
@@ -55,14 +55,14 @@ class Look:
         return bool(((least - slack <= traits) & (traits <= most + slack)).all())
 
 
-_looks: WeakKeyDictionary[Dataset, Look | None] = WeakKeyDictionary()
+_styles: WeakKeyDictionary[Dataset, FigureStyle | None] = WeakKeyDictionary()
 
 
-def look_of(dataset: Dataset) -> Look | None:
-    """The look of the training images, or None unless they are figures on a plain ground."""
-    if dataset not in _looks:
-        _looks[dataset] = _measure(dataset)
-    return _looks[dataset]
+def style_of(dataset: Dataset) -> FigureStyle | None:
+    """The style of the training images, or None unless they are figures on a plain ground."""
+    if dataset not in _styles:
+        _styles[dataset] = _measure(dataset)
+    return _styles[dataset]
 
 
 def geometry(ink: Grey) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
@@ -80,18 +80,17 @@ def geometry(ink: Grey) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
     return np.array(sizes).T, np.array(middles).T, np.array(centres).T
 
 
-def _measure(dataset: Dataset) -> Look | None:
-    pool = dataset.train if len(dataset.train) else dataset.held_out
-    count = min(len(pool), _SAMPLE, max(20, 4_000_000 // dataset.images[0].size))
-    images = dataset.images[pool[np.linspace(0, len(pool) - 1, count, dtype=int)]].astype(np.float32) / dataset.scale
-    ground = dataset.background / dataset.scale
-    lighter, darker = (images > ground + _PLAIN).mean(), (images < ground - _PLAIN).mean()
-    plain = np.abs(images - ground) <= _PLAIN
-    corners = plain[:, [0, 0, -1, -1], [0, -1, 0, -1]]
-    if plain.mean() < 0.35 or corners.mean() < 0.9 or min(lighter, darker) >= 0.05 * max(lighter, darker):
+def _measure(dataset: Dataset) -> FigureStyle | None:
+    if not dataset.on_plain_ground:
         return None
-
-    images = images[~plain.all(axis=(1, 2))]
+    pool = dataset.train if len(dataset.train) else dataset.held_out
+    count = min(len(pool), _SAMPLE, max(20, 4_000_000 // math.prod(dataset.shape)))
+    images = dataset.grey(pool[np.linspace(0, len(pool) - 1, count, dtype=int)]).astype(np.float32) / dataset.scale
+    ground = dataset.background / dataset.scale
+    lighter, darker = (images > ground + PLAIN).mean(), (images < ground - PLAIN).mean()
+    images = images[(np.abs(images - ground) > PLAIN).any(axis=(1, 2))]
+    if not len(images):
+        return None
     tone = float(np.median(images.max(axis=(1, 2)) if lighter > darker else images.min(axis=(1, 2))))
     inks = ((images - ground) / (tone - ground)).clip(0, 1)
     inks = inks[inks.any(axis=(1, 2))]
@@ -99,7 +98,7 @@ def _measure(dataset: Dataset) -> Look | None:
     by_mass = centres.std(axis=0) < 2 * middles.std(axis=0)  # in doubt, mass: a stray flourish moves it less
     canvases = [on_canvas(ink / ink.max()) for ink in inks[:: max(1, len(inks) // _STROKE_SAMPLE)]]
     traits = _traits(inks)
-    return Look(
+    return FigureStyle(
         ground,
         tone,
         size=float(np.median(sizes.max(axis=1))),

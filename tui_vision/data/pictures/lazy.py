@@ -1,0 +1,161 @@
+"""A stack of pictures that are decoded only when they are asked for."""
+
+from __future__ import annotations
+
+import hashlib
+import math
+import threading
+from collections import OrderedDict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from tui_vision.core.arrays import Array
+from tui_vision.core.workers import in_parallel
+from tui_vision.data.framing import Framing, centre_cropped, resized
+from tui_vision.data.pictures.places import InMemory, Place, digest_of, version_of
+from tui_vision.data.readers.reading import check_size
+from tui_vision.data.values import BLOCK, own_range, with_colour
+from tui_vision.errors import InputError
+
+_SCENE_CACHE_BYTES = 48_000_000  # a screenful of photographs, and the batch in hand
+_SMALL_CACHE_BYTES = 200_000_000  # all of CIFAR, so that training decodes each picture once
+
+
+class _Cache:
+    """The pictures most lately used, up to a number of bytes. Any thread may use it."""
+
+    def __init__(self) -> None:
+        self._pictures: OrderedDict[tuple[int, object], Array] = OrderedDict()
+        self._bytes = 0
+        self._lock = threading.Lock()
+
+    def __reduce__(self) -> tuple[type[_Cache], tuple[()]]:
+        return _Cache, ()  # Another process starts with an empty one.
+
+    def get(self, key: tuple[int, object]) -> Array | None:
+        with self._lock:
+            if key in self._pictures:
+                self._pictures.move_to_end(key)
+            return self._pictures.get(key)
+
+    def put(self, key: tuple[int, object], picture: Array, most_bytes: int) -> None:
+        with self._lock:
+            if self._pictures.setdefault(key, picture) is picture:
+                self._bytes += picture.nbytes
+            while self._bytes > most_bytes:
+                self._bytes -= self._pictures.popitem(last=False)[1].nbytes
+
+
+@dataclass(frozen=True, eq=False)
+class LazyImages:
+    """Is indexed like an (n, h, w) or (n, h, w, 3) array. A picture that cannot be read comes out black."""
+
+    places: Sequence[Place]
+    framing: Framing  # gives every picture the same shape
+    colour: bool
+    are_scenes: bool  # whether a model gets each picture from its file, and not at this framing
+    dtype: np.dtype[Any] = np.dtype(np.uint8)
+    white: float = 255.0
+    deep_range: tuple[float, float] | None = (
+        None  # black and white in files of over eight bits; by default, each its own
+    )
+    unreadable: dict[int, str] = field(default_factory=dict, init=False)  # the cause, for those tried so far
+    _cache: _Cache = field(default_factory=_Cache, init=False)
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        size = self.framing.crop or self.framing.resized_shape((1, 1))
+        return (len(self), *size, 3) if self.colour else (len(self), *size)
+
+    @property
+    def ndim(self) -> int:
+        return len(self.shape)
+
+    def __len__(self) -> int:
+        return len(self.places)
+
+    def __iter__(self) -> Iterator[Array]:
+        for start in range(0, len(self), BLOCK):
+            yield from self[start : start + BLOCK]
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Array:
+        return np.asarray(self[:], dtype)
+
+    def __getitem__(self, key: int | np.integer[Any] | slice | Sequence[int] | Array) -> Array:
+        if isinstance(key, int | np.integer):
+            return np.asarray(self[[range(len(self))[key]]][0])
+        indices = np.arange(len(self))[key]
+        size = self.shape[1:]
+        check_size("a stack of these pictures", 0, len(indices) * math.prod(size) * self.dtype.itemsize)
+        images = np.zeros((len(indices), *size), self.dtype)
+
+        def fill(row: int) -> None:
+            scene = self._scene(int(indices[row]), self.framing)
+            if scene is not None:
+                images[row] = scene if scene.shape == size else centre_cropped(scene[None], (size[0], size[1]))[0]
+
+        if self.are_scenes:
+            in_parallel(fill, range(len(indices)))
+        else:  # A small picture is mostly Python's work, which threads would only fight over.
+            for row in range(len(indices)):
+                fill(row)
+        return images
+
+    def scenes(self, indices: Iterable[int], framing: Framing) -> list[Array | None]:
+        """Each picture, resized but not cropped. They are shared with the cache, so do not write to them."""
+        return in_parallel(lambda index: self._scene(index, framing), [int(index) for index in indices])
+
+    def only(self, indices: Iterable[int]) -> LazyImages:
+        return replace(self, places=[self.places[index] for index in indices])
+
+    def fingerprint(self, indices: Array) -> bytes:
+        """Changes when one of these files does, or the way in which they are read."""
+        versions = [version_of(self.places[index]) for index in indices.tolist()]
+        return hashlib.sha256(repr((self.framing, self.colour, self.deep_range, versions)).encode()).digest()
+
+    def count_copies(self, indices: Array, others: Array) -> int:
+        """How many of some files are exact copies of other ones. Only files of equal size are read."""
+        sides = [[self.places[index] for index in side.tolist()] for side in (indices, others)]
+        sizes = [[version_of(place)[0] for place in side] for side in sides]
+        shared = set(sizes[0]) & set(sizes[1])
+        ours, theirs = (
+            [digest_of(place) for place, size in zip(*side, strict=True) if size in shared]
+            for side in zip(sides, sizes, strict=True)
+        )
+        return sum(map(set(theirs).__contains__, ours))
+
+    def _scene(self, index: int, framing: Framing) -> Array | None:
+        key = index, (framing.resize, framing.filter)
+        scene = self._cache.get(key)
+        if scene is None and index not in self.unreadable:
+            try:
+                scene = self.read(self.places[index], framing)
+            except InputError as error:
+                self.unreadable[index] = str(error)
+            else:
+                self._cache.put(key, scene, _SCENE_CACHE_BYTES if self.are_scenes else _SMALL_CACHE_BYTES)
+        return scene
+
+    def read(self, place: Place, framing: Framing) -> Array:
+        """Decode and resize one picture, and give it the stack's colour and range."""
+        from tui_vision.data.pictures.decoding import decode
+
+        picture, black, white = (
+            (place.pixels, 0.0, place.white) if isinstance(place, InMemory) else (decode(place), 0.0, 255.0)
+        )
+        if not isinstance(picture, np.ndarray):
+            picture = picture if self.colour or picture.mode == "L" else picture.convert("L")
+        elif not isinstance(place, InMemory):
+            black, white = self.deep_range or own_range(picture)
+        try:
+            scene = with_colour(resized(picture, framing), self.colour)
+        except InputError as error:
+            raise InputError(f"{place}: {error}") from error
+        if scene.dtype == self.dtype == np.uint8 and (black, white) == (0, self.white):
+            return scene
+        scene = ((scene.astype(np.float32) - black) * (self.white / (white - black))).clip(0, self.white)
+        return np.asarray(scene.round() if self.dtype == np.uint8 else scene, self.dtype)

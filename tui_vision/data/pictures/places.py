@@ -1,0 +1,74 @@
+"""Where a picture is kept: in a file, in a zip file, or in memory."""
+
+import hashlib
+import io
+import os
+import zipfile
+import zlib
+from functools import lru_cache
+from typing import BinaryIO, NamedTuple, TypeAlias
+
+from tui_vision.core.arrays import Array
+from tui_vision.data.readers.reading import MAX_PACKED_PICTURE
+from tui_vision.errors import InputError
+
+
+class Packed(NamedTuple):
+    """A member of a zip file. It is unpacked into memory, and never onto the disk."""
+
+    archive: str
+    member: zipfile.ZipInfo
+
+    def __str__(self) -> str:
+        return f"{self.archive}/{self.member.filename}"
+
+
+class InMemory(NamedTuple):
+    pixels: Array  # (h, w) or (h, w, 3)
+    white: float
+
+    def __str__(self) -> str:
+        return "a picture"
+
+
+PictureFile: TypeAlias = str | Packed  # a string is a path: making 50,000 Path objects would delay the first frame
+Place: TypeAlias = PictureFile | InMemory
+
+
+def open_file(file: PictureFile) -> BinaryIO:
+    if isinstance(file, str):
+        return open(file, "rb")  # noqa: PTH123
+    if file.member.file_size > MAX_PACKED_PICTURE:
+        raise InputError(f"{file}: unpacks to more than the limit of {MAX_PACKED_PICTURE / 1e6:g} MB for a picture")
+    with _open_zip(file.archive, os.stat(file.archive).st_mtime_ns, os.getpid()).open(file.member) as member:  # noqa: PTH116
+        return io.BytesIO(member.read(file.member.file_size))
+
+
+def version_of(place: Place) -> tuple[int, object]:
+    """Its size in bytes, and something that changes when its content does. Nothing is decoded."""
+    if isinstance(place, InMemory):
+        return place.pixels.nbytes, hashlib.sha256(place.pixels.tobytes()).digest()
+    if isinstance(place, Packed):
+        return place.member.file_size, place.member.CRC
+    try:
+        status = os.stat(place)  # noqa: PTH116
+    except OSError:
+        return 0, None
+    return status.st_size, (status.st_ino, status.st_mtime_ns)
+
+
+def digest_of(place: Place) -> object:
+    """Equal for two places only if they hold the same bytes."""
+    if isinstance(place, InMemory):
+        return version_of(place)
+    try:
+        with open_file(place) as file:
+            return hashlib.sha256(file.read(MAX_PACKED_PICTURE)).digest()
+    except (OSError, ValueError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error):
+        return object()  # It is reported when it is decoded.
+
+
+@lru_cache(maxsize=4)
+def _open_zip(path: str, modified: int, process: int) -> zipfile.ZipFile:
+    """Opened again if the file has changed, and in a forked process, which must not share its parent's position."""
+    return zipfile.ZipFile(path)

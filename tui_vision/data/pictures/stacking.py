@@ -1,0 +1,98 @@
+"""What a set of pictures has in common: a size, colour or not, and a range of values."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from tui_vision.core.workers import in_parallel
+from tui_vision.data.framing import PHOTOGRAPH_FRAMING, Framing, Shape
+from tui_vision.data.pictures.decoding import decode, is_deep, opened, upright_shape
+from tui_vision.data.pictures.lazy import LazyImages
+from tui_vision.data.pictures.places import InMemory, PictureFile, Place
+from tui_vision.data.values import BLOCK, black_and_white, has_colour
+from tui_vision.errors import InputError
+from tui_vision.progress import OnProgress
+
+SMALL_SIDE = 128  # pictures of one size, up to this, are kept as they are, like the images of an array
+_SAMPLE = 64
+_COLOUR_SAMPLE_PIXELS = 30_000_000  # no more are decoded in the search for colour
+
+
+class _Header(NamedTuple):
+    place: Place
+    shape: Shape
+    deep: bool
+    may_have_colour: bool
+
+
+def lazy_stack(places: Sequence[Place], shape: Shape | None = None, grey: bool = False) -> LazyImages:
+    """The pictures as one stack, judged by a sample of them. `shape` is the size that the user asked for."""
+    headers = _sample(places)
+    sizes = Counter(header.shape for header in headers)
+    most = max(sizes.values(), default=0)
+    commonest = sorted(size for size, count in sizes.items() if count == most) or [(1, 1)]
+    usual = shape or commonest[len(commonest) // 2]
+    of_one_size = shape is not None or most >= 0.9 * len(headers)
+    # Enlarging small pictures to a photograph's size would only make them slow.
+    is_photograph = shape is None and (min(usual) >= 224 or max(usual) > 256)
+    return LazyImages(
+        places,
+        PHOTOGRAPH_FRAMING if is_photograph else Framing(usual, filter="area"),
+        colour=not grey and _any_colour(headers),
+        are_scenes=not of_one_size or max(usual) > SMALL_SIDE,
+        dtype=np.dtype(np.float32 if any(header.deep for header in headers) else np.uint8),
+    )
+
+
+def with_one_range(images: LazyImages, on_progress: OnProgress) -> LazyImages:
+    """Deep pictures seldom use all their bits and do not say so. Only a look at every one finds their white."""
+    ranges: list[tuple[float, float, bool]] = []
+    files = [place for place in images.places if not isinstance(place, InMemory)]
+    for start in range(0, len(files), BLOCK):
+        on_progress(f"finding white in {len(files):,} pictures", start / len(files))
+        ranges += filter(None, in_parallel(_deep_range, files[start : start + BLOCK]))
+    if not ranges:
+        return images
+    lows, highs, wholes = zip(*ranges, strict=True)
+    black, white = black_and_white(min(lows), max(*highs, 255 if all(wholes) else 0), all(wholes))
+    return replace(images, dtype=np.dtype(np.float32), white=white - black, deep_range=(black, white))
+
+
+def _deep_range(file: PictureFile) -> tuple[float, float, bool] | None:
+    with suppress(InputError):  # It is reported when its turn comes.
+        if isinstance(values := decode(file), np.ndarray):
+            return float(values.min()), float(values.max()), values.dtype.kind != "f"
+    return None
+
+
+def _sample(places: Sequence[Place]) -> list[_Header]:
+    headers = []
+    for index in sorted(set(np.linspace(0, len(places) - 1, _SAMPLE, dtype=int).tolist())):
+        place = places[index]
+        if isinstance(place, InMemory):
+            pixels = place.pixels
+            headers.append(
+                _Header(place, (pixels.shape[0], pixels.shape[1]), pixels.dtype != np.uint8, pixels.ndim == 3)
+            )
+            continue
+        with suppress(InputError), opened(place) as image:
+            may_have_colour = image.mode == "P" or len(image.getbands()) > 2
+            headers.append(_Header(place, upright_shape(image), is_deep(image), may_have_colour))
+    return headers
+
+
+def _any_colour(headers: list[_Header]) -> bool:
+    pixels_left = _COLOUR_SAMPLE_PIXELS
+    for place, shape, _, may_have_colour in headers:
+        if may_have_colour and pixels_left > 0:
+            pixels_left -= math.prod(shape)
+            with suppress(InputError):
+                values = place.pixels if isinstance(place, InMemory) else np.asarray(decode(place, longest=256))
+                if values.ndim == 3 and has_colour(values):
+                    return True
+    return False
