@@ -123,7 +123,7 @@ def show(title, ours, theirs):
 def compare(name, dataset, cores):
     method = RECIPES[name].method(dataset, Dials())
     schedule, layers = replace(method.schedule(), steps=TIMED_STEPS, variety=None), method.network.layers
-    trainer = Trainer(method.network, schedule, dataset, dataset.train, method.settings())
+    trainer = Trainer(method.network, schedule, dataset, dataset.train, method.settings(dataset))
     list(trainer.steps())
     weights, images, labels = trainer.weights, dataset.images[:5000], dataset.labels[:5000]
     inputs = method.network.inputs(weights, images)

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from tui_vision.core import Array, Dials
-from tui_vision.core.arrays import as_images, dimensions
+from tui_vision.core.arrays import as_images, dimensions, softmax
 from tui_vision.core.workers import in_parallel, single_threaded_blas
 from tui_vision.data.dataset import Dataset
 from tui_vision.data.framing import Framing
 from tui_vision.errors import InputError, unknown
 from tui_vision.models.cache import Entry
-from tui_vision.models.model import Model, Training, Weights
-from tui_vision.models.network.layers import softmax
+from tui_vision.models.model import Layers, Model, Training, Weights
 from tui_vision.models.recipes import RECIPES, Method
+from tui_vision.models.recipes.convolutional import Convnet, ConvnetLayers
 
 USUAL_DIALS = Dials()
 
@@ -83,7 +83,6 @@ class _BuiltIn:
     knows_data = learned_here = reads_figures = True
     framing = Framing()
     feeding = ()
-    layers = None
 
     @property
     def classes(self) -> tuple[str, ...]:
@@ -93,14 +92,18 @@ class _BuiltIn:
     def white(self) -> float:
         return self.dataset.scale
 
+    @property
+    def layers(self) -> Layers | None:
+        return ConvnetLayers(self.method, self.weights) if isinstance(self.method, Convnet) else None
+
     def probabilities(self, images: Array) -> Array:
         images = as_images(images)
-        if images.shape[1:] != self.dataset.shape:
+        if images.shape[1:] not in (self.dataset.shape, (*self.dataset.shape, 3)):
             raise InputError(f"expected a stack of {dimensions(self.dataset.shape)} images; got shape {images.shape}")
         answers = np.empty((len(images), len(self.dataset.classes)), np.float32)
 
         def answer(block: slice) -> None:
-            answers[block] = softmax(self.method.scores(self.weights, images[block])).T
+            answers[block] = softmax(self.method.scores(self.weights, images[block]), axis=0).T
 
         size = self.method.images_at_once
         with single_threaded_blas():

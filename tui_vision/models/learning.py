@@ -13,9 +13,11 @@ from tui_vision.models.network.augmentation import Variety
 from tui_vision.models.network.rows import set_aside
 from tui_vision.models.network.trainer import Trainer
 from tui_vision.models.recipes.convolutional import Convnet, first_kernels
-from tui_vision.models.recipes.sizing import shrunk_training_set, within
+from tui_vision.models.recipes.sizing import within
+from tui_vision.models.recipes.training_set import in_memory
 
 CHECKED = 160  # images behind each point of a curve
+MOST_PICTURES = 3000  # from a folder of photographs, since someone is waiting to watch
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +25,7 @@ class Snapshot:
     step: int
     steps: int
     images_seen: int
-    kernels: Array  # (k, height, width), of the first layer
+    kernels: Array  # of the first layer: (k, 3, 3), or (k, 3, 3, 3) with the colours last
     train_accuracy: tuple[float, ...]  # on unaltered images, at step 0 and every step since
     validation_accuracy: tuple[float, ...]
     loss: float  # over the images of this step
@@ -35,10 +37,19 @@ class Learner:
     def __init__(self, dataset: Dataset, augment: bool) -> None:
         check_learnable(dataset)
         self.dataset, self.variety = dataset, Variety() if augment else None
+        self._recipe = Convnet(dataset)
+        self._in_memory: Dataset | None = None
+
+    def read(self) -> Iterator[float]:
+        """Bring the images into memory, and yield the share that is read. If this is left out, `steps` does it."""
+        if self._in_memory is None:
+            self._in_memory = yield from in_memory(self.dataset, self._recipe.shape, self.dataset.colour, MOST_PICTURES)
 
     def steps(self) -> Iterator[Snapshot]:
         """The untrained network, and then the network after each step. Every call starts afresh."""
-        dataset, recipe = shrunk_training_set(self.dataset), Convnet(self.dataset)
+        list(self.read())
+        assert self._in_memory is not None
+        dataset, recipe = self._in_memory, self._recipe
         rows, validation = set_aside(dataset.train, CHECKED)
         steps, updates_a_step = within(120, len(rows) / 100, 300), within(2, 256 / math.prod(dataset.shape), 4)
         schedule = replace(recipe.schedule(), steps=steps * updates_a_step, shards=1, smoothing=0, variety=self.variety)

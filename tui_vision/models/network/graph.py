@@ -5,7 +5,7 @@ with respect to that output and returns the gradient with respect to the input. 
 The image is always the *last* axis, so that numpy's inner loops are long even where the maps are small.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,12 +15,12 @@ from tui_vision.core.workers import scratch
 from tui_vision.models.model import Weights
 
 Backward = Callable[[Array], Array]
-Step = tuple[Array, Backward]
+OutputAndBackward = tuple[Array, Backward]
 
 
 @dataclass
-class Slot:
-    """A layer's place in one pass through a network. Layers keep nothing themselves, so threads can share them."""
+class Context:
+    """What a layer needs in one pass through a network. Layers keep nothing themselves, so threads can share them."""
 
     index: int
     weights: Weights
@@ -50,7 +50,7 @@ class Slot:
         return scratch(f"{self.index}.{purpose}", shape, like.dtype)
 
 
-Layer = Callable[[Array, Slot], Step]
+Layer = Callable[[Array, Context], OutputAndBackward]
 
 
 def forward(
@@ -60,7 +60,7 @@ def forward(
     gradients: Weights = {}
     backwards = []
     for index, layer in enumerate(layers):
-        x, backward = layer(x, Slot(index, weights, gradients, learning))
+        x, backward = layer(x, Context(index, weights, gradients, learning))
         backwards.append(backward)
 
     def backpropagate(gradient: Array) -> Weights:
@@ -71,10 +71,17 @@ def forward(
     return x, backpropagate
 
 
+def each_output(layers: Sequence[Layer], weights: Weights, x: Array) -> Iterator[Array]:
+    """Every layer's output in turn. The next layer may overwrite it."""
+    for index, layer in enumerate(layers):
+        x, _ = layer(x, Context(index, weights, {}, learning=False))
+        yield x
+
+
 @dataclass(frozen=True)
 class Network:
     layers: Sequence[Layer]
-    # (n, h, w) images -> what the first layer takes. It may read the weights, and does not learn.
+    # A stack of images -> what the first layer takes. It may read the weights, and does not learn.
     inputs: Callable[[Weights, Array], Array]
     images_at_once: int
 

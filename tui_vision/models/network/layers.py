@@ -2,26 +2,27 @@
 
 import numpy as np
 
-from tui_vision.core.arrays import Array
+from tui_vision.core.arrays import Array, softmax
 from tui_vision.core.convolution import relu_in_place
-from tui_vision.models.network.graph import Slot, Step
+from tui_vision.models.network.graph import Context, OutputAndBackward
 
 
-def dense(x: Array, slot: Slot, units: int, role: str = "hidden") -> Step:
+def dense(x: Array, context: Context, units: int, role: str = "hidden") -> OutputAndBackward:
     """Each unit is a weighted sum of every input. A "hidden" matrix starts at random, and a "readout" at zero."""
-    matrix = slot.weight(role, lambda: slot.random(units, len(x)) * (role == "hidden"))
-    bias = slot.weight("bias", lambda: np.zeros((units, 1)))
+    shape = (units, len(x))
+    matrix = context.weight(role, lambda: context.random(*shape) if role == "hidden" else np.zeros(shape))
+    bias = context.weight("bias", lambda: np.zeros((units, 1)))
 
     def backward(dy: Array) -> Array:
-        slot.learn(**{role: dy @ x.T}, bias=dy.sum(axis=1, keepdims=True))
-        return x if slot.first else np.matmul(matrix.T, dy, out=slot.memory("dx", x.shape, x))
+        context.learn(**{role: dy @ x.T}, bias=dy.sum(axis=1, keepdims=True))
+        return x if context.first else np.matmul(matrix.T, dy, out=context.memory("dx", x.shape, x))
 
-    y = np.matmul(matrix, x, out=slot.memory("y", (units, x.shape[1]), x))
+    y = np.matmul(matrix, x, out=context.memory("y", (units, x.shape[1]), x))
     y += bias
     return y, backward
 
 
-def relu(x: Array, slot: Slot) -> Step:
+def relu(x: Array, context: Context) -> OutputAndBackward:
     def backward(dy: Array) -> Array:
         dy *= y > 0
         return dy
@@ -31,18 +32,11 @@ def relu(x: Array, slot: Slot) -> Step:
     return y, backward
 
 
-def maxout(x: Array, slot: Slot, pieces: int) -> Step:
+def maxout(x: Array, context: Context, pieces: int) -> OutputAndBackward:
     """Each unit is the largest of several inputs, and only the winner learns."""
     rivals = x.reshape(pieces, -1, x.shape[-1])
     y = rivals.max(axis=0)
     return y, lambda dy: ((rivals == y) * dy).reshape(x.shape)
-
-
-def softmax(scores: Array) -> Array:
-    """(class, image) scores -> probabilities."""
-    odds = np.exp(scores - scores.max(axis=0))
-    probabilities: Array = odds / odds.sum(axis=0)
-    return probabilities
 
 
 def cross_entropy(scores: Array, labels: Array, smoothing: float = 0.0) -> tuple[float, Array]:
@@ -55,6 +49,6 @@ def cross_entropy(scores: Array, labels: Array, smoothing: float = 0.0) -> tuple
     temperature = 1 + 3 * smoothing
     wanted = np.full_like(scores, smoothing / classes)
     wanted[labels, np.arange(count)] += 1 - smoothing
-    probabilities = softmax(scores / temperature)
+    probabilities = softmax(scores / temperature, axis=0)
     loss = -(wanted * np.log(probabilities + 1e-30)).sum() / count
     return float(loss), (probabilities - wanted) / (count * temperature)

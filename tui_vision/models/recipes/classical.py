@@ -15,7 +15,8 @@ from tui_vision.data.dataset import Dataset
 from tui_vision.models.model import Training, Weights
 from tui_vision.models.network.rows import in_blocks, shuffled
 from tui_vision.models.recipes.flat import Describe, unit_length
-from tui_vision.models.recipes.sizing import shrink, within, working_shape
+from tui_vision.models.recipes.sizing import within, working_shape
+from tui_vision.models.recipes.training_set import in_memory, shrink, with_colour, with_progress
 
 DIRECTIONS = 12
 GRID = 7
@@ -33,7 +34,7 @@ _BANK = np.cos(_ANGLES) * KERNELS["vertical"] + np.sin(_ANGLES) * KERNELS["horiz
 
 class Classical:
     def __init__(self, dataset: Dataset) -> None:
-        self.dataset = dataset
+        self.dataset, self.shape = dataset, working_shape(dataset.shape)
         self.images_at_once = within(1, 100_000 / math.prod(dataset.shape), 128)
         self._describe(np.zeros((1, *dataset.shape)))  # Raises if the kernels do not fit.
 
@@ -41,21 +42,24 @@ class Classical:
         return SHARPNESS * _votes(weights, self._place(weights, images)).T
 
     def train(self) -> Training:
-        rows = shuffled(self.dataset.train)[:MOST_IMAGES]
-        weights = _principal_axes(np.concatenate(self._map(self._describe, rows[:5000])))
+        return with_progress(in_memory(self.dataset, self.shape, colour=False), self._train_on)
+
+    def _train_on(self, dataset: Dataset) -> Training:
+        def of_each_block(work: Describe, rows: Array) -> list[Array]:
+            return in_parallel(lambda block: work(dataset.images[block]), in_blocks(rows, self.images_at_once))
+
+        rows = shuffled(dataset.train)[:MOST_IMAGES]
+        weights = _principal_axes(np.concatenate(of_each_block(self._describe, rows[:5000])))
         places = []
         for group in in_blocks(rows, 5000):
-            places += self._map(partial(self._place, weights), group)
+            places += of_each_block(partial(self._place, weights), group)
             yield 0.1 * len(places) * self.images_at_once / (len(rows) + 5000)
-        wanted = np.eye(len(self.dataset.classes), dtype=bool)[self.dataset.labels[rows]]
+        wanted = dataset.labels[rows, None] == np.arange(len(dataset.classes))
         return weights | (yield from _remember_hardest(np.concatenate(places), wanted))
 
-    def _map(self, work: Describe, rows: Array) -> list[Array]:
-        return in_parallel(lambda block: work(self.dataset.images[block]), in_blocks(rows, self.images_at_once))
-
     def _describe(self, images: Array) -> Array:
-        """(n, h, w) -> (n, features) of unit length: how much edge runs each way, around each point of a grid."""
-        ink = shrink(images.astype(np.float32), working_shape(self.dataset.shape)) - self.dataset.background
+        """Images -> (n, features) of unit length: how much edge runs each way, around each point of a grid."""
+        ink = shrink(with_colour(images.astype(np.float32), False), self.shape) - self.dataset.background
         edges = convolve(ink, _BANK, "same")
         # An edge excites every kernel within 90° of it. Only those near the strongest should count.
         edges = relu(edges - 0.7 * edges.max(axis=1, keepdims=True))
@@ -87,7 +91,7 @@ def _principal_axes(features: Array) -> Weights:
 
 
 def _remember_hardest(places: Array, wanted: Array) -> Training:
-    sizes = [size for size in ROUNDS if size < len(places)] + [len(places)] * (len(places) <= ROUNDS[-1])
+    sizes = sorted({min(size, len(places)) for size in ROUNDS})
     progress = 0.1 + 0.9 * np.cumsum(np.square(sizes)) / np.square(sizes).sum()
     margins = np.zeros(len(places))
     for size, done in zip(sizes, progress, strict=True):

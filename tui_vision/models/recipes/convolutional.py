@@ -1,21 +1,29 @@
-"""Networks of learned kernels: `convnet`, which cannot see a wrapped shift, and `robust`, which learns not to mind."""
+"""Networks of learned kernels.
+
+`strided` is the ordinary kind, and a shift changes its answer. `convnet` is built so that it cannot see a wrapped
+shift, and `robust` learns not to mind one.
+"""
 
 import math
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
 from tui_vision.core import Array
 from tui_vision.data.dataset import Dataset
-from tui_vision.models.model import Training, Weights
+from tui_vision.errors import InputError
+from tui_vision.models.model import LayerOutput, Training, Weights
 from tui_vision.models.network.augmentation import Variety
 from tui_vision.models.network.centring import centre
 from tui_vision.models.network.graph import Layer, Network
 from tui_vision.models.network.layers import dense, relu
 from tui_vision.models.network.rows import shuffled
 from tui_vision.models.network.spatial import SIDE, convolution, flatten, global_max, max_pool, normalise
+from tui_vision.models.network.stages import Stage, stage_outputs
 from tui_vision.models.network.trainer import Schedule, Trainer
-from tui_vision.models.recipes.sizing import shards_for, shrink, shrunk_training_set, within, working_shape
+from tui_vision.models.recipes.sizing import shards_for, within, working_shape
+from tui_vision.models.recipes.training_set import in_memory, shrink, with_colour, with_progress
 
 BATCH = 64
 SCARCE = 5000  # Fewer training images than this show too few of the shapes that a class can take.
@@ -29,10 +37,12 @@ class Convnet:
     unpooled_area = 100  # Images up to this many pixels are never pooled.
 
     def __init__(self, dataset: Dataset) -> None:
-        self.dataset, self.shape = dataset, working_shape(dataset.shape)
+        self.dataset, self.shape, self.colour = dataset, working_shape(dataset.shape), dataset.colour
         self.images_at_once = within(1, 75_000 / math.prod(dataset.shape), 192)
+        self.stages = [*self._trunk(), self._head()]
         readout = partial(dense, units=len(dataset.classes), role="readout")
-        self.network = Network([*self._trunk(), *self._head(), readout], self._inputs, self.images_at_once)
+        layers = [layer for stage in self.stages for layer in stage.layers]
+        self.network = Network([*layers, readout], self._inputs, self.images_at_once)
 
     def schedule(self) -> Schedule:
         images = within(300 * BATCH, self.epochs * len(self.dataset.train), self.most_images)
@@ -40,33 +50,42 @@ class Convnet:
         return Schedule(images // (BATCH * shards), BATCH, shards, smoothing=self.smoothing, variety=self.variety)
 
     def train(self) -> Training:
-        dataset = shrunk_training_set(self.dataset)
-        weights = yield from Trainer(self.network, self.schedule(), dataset, dataset.train, self.settings()).run()
-        return weights | {"kernels": first_kernels(weights)}
+        return with_progress(in_memory(self.dataset, self.shape, self.colour), self._train_on)
 
     def scores(self, weights: Weights, images: Array) -> Array:
         return self.network.scores(weights, images)
 
-    def _trunk(self) -> list[Layer]:
-        def stage(channels: int, pooled: bool = False) -> list[Layer]:
-            return [partial(convolution, channels=channels), *[max_pool] * pooled, normalise, relu]
-
-        area, side, classes = math.prod(self.shape), min(self.shape), len(self.dataset.classes)
-        if area <= self.unpooled_area or side < 4:
-            return [*stage(16), *stage(24), *stage(within(32, classes, 128))]
-        first = stage(16, pooled=area > 300 and side >= 8)
-        return [*first, *stage(32, pooled=True), *stage(within(64, classes, 128))]
-
-    def _head(self) -> list[Layer]:
-        return [global_max]
-
-    def settings(self) -> Weights:
+    def settings(self, dataset: Dataset) -> Weights:
         """What is decided from the data before training, and kept with the weights."""
         return {}
 
+    def _train_on(self, dataset: Dataset) -> Training:
+        weights = yield from Trainer(
+            self.network, self.schedule(), dataset, dataset.train, self.settings(dataset)
+        ).run()
+        return weights | {"kernels": first_kernels(weights)}
+
+    def _trunk(self) -> list[Stage]:
+        def stage(number: int, channels: int, pooled: bool = False) -> Stage:
+            convolve: Layer = partial(convolution, channels=channels)
+            if pooled:
+                return Stage(f"conv+pool {number}", [convolve, max_pool, normalise, relu])
+            return Stage(f"conv {number}", [convolve, normalise, relu])
+
+        area, side, classes = math.prod(self.shape), min(self.shape), len(self.dataset.classes)
+        if area <= self.unpooled_area or side < 4:
+            return [stage(1, 16), stage(2, 24), stage(3, within(32, classes, 128))]
+        first = stage(1, 16, pooled=area > 300 and side >= 8)
+        return [first, stage(2, 32, pooled=True), stage(3, within(64, classes, 128))]
+
+    def _head(self) -> Stage:
+        return Stage("global max", [global_max])
+
     def _inputs(self, weights: Weights, images: Array) -> Array:
-        ink = self._ink(images)
-        return shrink(ink if "uncentred" in weights else centre(ink), self.shape).transpose(1, 2, 0)[:, None]
+        """Images -> (row, channel, column, image) maps."""
+        ink = self._ink(with_colour(images, self.colour))
+        ink = shrink(centre(ink) if is_centred(weights) else ink, self.shape)
+        return ink.transpose(1, 3, 2, 0) if self.colour else ink.transpose(1, 2, 0)[:, None]
 
     def _ink(self, images: Array) -> Array:
         return (images.astype(np.float32) - self.dataset.background) / self.dataset.scale
@@ -83,16 +102,75 @@ class Robust(Convnet):
         is_scarce = len(dataset.train) < SCARCE
         self.variety = Variety(reshaped=0.45, moved=0.9, moved_anywhere=0.1) if is_scarce else Variety()
 
-    def _head(self) -> list[Layer]:
-        return [flatten, partial(dense, units=within(96, 2 * len(self.dataset.classes), 256)), relu]
-
-    def settings(self) -> Weights:
+    def settings(self, dataset: Dataset) -> Weights:
         """Centring helps where figures stand clear of the border. One that fills the frame has no steady centre."""
-        mass = np.abs(self._ink(self.dataset.images[shuffled(self.dataset.train)[:256]])).mean(axis=0)
+        mass = np.abs(self._ink(dataset.images[shuffled(dataset.train)[:256]])).mean(axis=0)
         rim = np.concatenate([mass[0], mass[-1], mass[:, 0], mass[:, -1]])
         return {} if rim.mean() < 0.15 * mass.mean() else {"uncentred": np.array(True)}
 
+    def _head(self) -> Stage:
+        return _hidden_layer(len(self.dataset.classes))
+
+
+class Strided(Convnet):
+    """The network of a first course: convolve with zero padding and pool by 2, twice, and then a hidden layer."""
+
+    epochs, most_images = 15, 120_000
+
+    def settings(self, dataset: Dataset) -> Weights:
+        return {"uncentred": np.array(True)}
+
+    def _trunk(self) -> list[Stage]:
+        def convolve(channels: int) -> list[Layer]:
+            return [partial(convolution, channels=channels, padding="same"), normalise, relu]
+
+        if min(self.shape) < 4:
+            raise InputError("strided halves its images twice, and these are too small or too narrow; use convnet")
+        first = [Stage("conv 1", convolve(16)), Stage("pool 1", [max_pool])]
+        # In a tiny image every cell of the second convolution reads the padding, so any shift changes all of them.
+        # Shown alone, it would take the blame that belongs to the pooling.
+        if min(self.shape) < 16:
+            return [*first, Stage("conv+pool 2", [*convolve(32), max_pool])]
+        return [*first, Stage("conv 2", convolve(32)), Stage("pool 2", [max_pool])]
+
+    def _head(self) -> Stage:
+        return _hidden_layer(len(self.dataset.classes))
+
+
+def _hidden_layer(classes: int) -> Stage:
+    return Stage("hidden", [flatten, partial(dense, units=within(96, 2 * classes, 256)), relu])
+
+
+@dataclass(frozen=True, eq=False)
+class ConvnetLayers:
+    """The inside of one of these networks, once it is trained."""
+
+    convnet: Convnet
+    weights: Weights
+
+    @property
+    def recentres(self) -> bool:
+        return is_centred(self.weights)
+
+    @property
+    def first_kernels(self) -> Array:
+        return first_kernels(self.weights)
+
+    def outputs(self, images: Array) -> list[LayerOutput]:
+        inputs = self.convnet.network.inputs(self.weights, images)
+        if self.convnet.shape == self.convnet.dataset.shape:
+            return stage_outputs(self.convnet.stages, self.weights, inputs)
+        # Shrinking is a stride too, and is the first thing to lose a shift.
+        cell = math.sqrt(math.prod(self.convnet.dataset.shape) / math.prod(self.convnet.shape))
+        return stage_outputs([Stage("shrink", []), *self.convnet.stages], self.weights, inputs, cell)
+
+
+def is_centred(weights: Weights) -> bool:
+    return "uncentred" not in weights
+
 
 def first_kernels(weights: Weights) -> Array:
-    """A (k, 3, 3) copy of the kernels that look at the image itself."""
-    return weights["0.kernels"].reshape(-1, SIDE, SIDE).copy()
+    """A copy of the kernels that look at the image itself: (k, 3, 3), or (k, 3, 3, 3) with the colours last."""
+    kernels = weights["0.kernels"]
+    kernels = kernels.reshape(len(kernels), SIDE, SIDE, -1).copy()
+    return kernels[..., 0] if kernels.shape[-1] == 1 else kernels

@@ -17,13 +17,16 @@ from tui_vision.models.network.graph import Layer, Network
 from tui_vision.models.network.layers import dense, maxout, relu
 from tui_vision.models.network.rows import set_aside, shuffled
 from tui_vision.models.network.trainer import Schedule, Trainer
-from tui_vision.models.recipes.sizing import shards_for, shrink, shrunk_training_set, within, working_shape
+from tui_vision.models.recipes.sizing import shards_for, within, working_shape
+from tui_vision.models.recipes.training_set import in_memory, shrink, with_colour, with_progress
 
-# (n, h, w) images -> (n, features)
+# A stack of images -> (n, features)
 Describe = Callable[[Array], Array]
 
 MAX_FEATURES = 2**20
+MAX_WEIGHTS = 2**23  # Training keeps several copies of each, and changes them all at every step.
 CURVE_POINTS = 40
+MAXOUT_UNITS, MAXOUT_PIECES = 10, 6
 
 
 def pixels(images: Array) -> Array:
@@ -31,7 +34,7 @@ def pixels(images: Array) -> Array:
 
 
 def pixels_and_edges(images: Array) -> Array:
-    return np.hstack([pixels(images), quadrant_edges(images)])
+    return np.hstack([pixels(images), quadrant_edges(with_colour(images, False))])
 
 
 def pooled_edges(dials: Dials) -> Describe:
@@ -49,13 +52,22 @@ class Logistic:
 
     hidden: tuple[Layer, ...] = ()
 
-    def __init__(self, dataset: Dataset, describe: Describe) -> None:
-        self.dataset, self.describe = dataset, describe
-        self.features = describe(np.zeros((1, *dataset.shape), np.float32)).size
+    def __init__(self, dataset: Dataset, describe: Describe, takes_colour: bool = False) -> None:
+        """Unless it `takes_colour`, `describe` is given luminance."""
+        self.dataset, self.shape, self.colour = dataset, dataset.shape, takes_colour and dataset.colour
+        self.describe: Describe = lambda images: describe(with_colour(images, self.colour))
+        self.features = self.describe(np.zeros((1, *dataset.shape), np.float32)).size
         if self.features > MAX_FEATURES:
             raise InputError(
                 f"{self.features:,} features an image are more than the limit of {MAX_FEATURES:,}; "
                 "use smaller images, fewer kernels or a longer stride"
+            )
+        self.weight_count = self.features * self._first_units()
+        if self.weight_count > MAX_WEIGHTS:
+            raise InputError(
+                f"{self.features:,} features an image and {len(dataset.classes):,} classes need "
+                f"{self.weight_count:,} weights, more than the limit of {MAX_WEIGHTS:,}; "
+                "give --image-shape 32x32, or use a model that shrinks the images, such as convnet"
             )
         self.cost = max(self.features, math.prod(dataset.shape))  # of one image, in values touched
         self.images_at_once = within(1, 400_000 / self.cost, 512)
@@ -66,13 +78,21 @@ class Logistic:
         batch = within(16, 4e6 / self.cost, 128)
         images = min(60 * len(self.dataset.train), 5e8 / self.cost)
         rate = 0.2 / math.sqrt(self.features)
-        return Schedule(within(400, images / batch, 5000), batch, rate=rate, forgetting=1, smoothing=0.005)
+        steps = within(400, min(images / batch, 2e9 / self.weight_count), 5000)
+        return Schedule(steps, batch, rate=rate, forgetting=1, smoothing=0.005)
 
     def train(self) -> Training:
-        return self._trainer(self.dataset, self.dataset.train).run()
+        return with_progress(in_memory(self.dataset, self.shape, self.colour), self._train_on)
 
     def scores(self, weights: Weights, images: Array) -> Array:
         return self.network.scores(weights, images)
+
+    def _first_units(self) -> int:
+        """How many weighted sums read every feature."""
+        return len(self.dataset.classes)
+
+    def _train_on(self, dataset: Dataset) -> Training:
+        return self._trainer(dataset, dataset.train).run()
 
     def _trainer(self, dataset: Dataset, rows: Array) -> Trainer:
         sample = shuffled(rows)[: max(16, 4 * self.images_at_once)]
@@ -106,21 +126,21 @@ class Guess(Logistic):
         return self._unscaled(np.empty((len(counts), 0)), np.log(counts + 1e-30))
 
 
-class Lesson(Logistic):
-    """scikit-learn's logistic regression, exactly as the lessons fit it, where the job is small enough for that."""
+class ExactLogistic(Logistic):
+    """scikit-learn's logistic regression, on the values as they are, where the job is small enough for it."""
 
-    def train(self) -> Training:
-        rows, classes = self.dataset.train, len(self.dataset.classes)
+    def _train_on(self, dataset: Dataset) -> Training:
+        rows, classes = dataset.train, len(dataset.classes)
         if len(rows) * self.cost * classes > 2e6:
-            return (yield from super().train())
+            return (yield from super()._train_on(dataset))
         from sklearn.linear_model import LogisticRegression
         from threadpoolctl import threadpool_limits
 
         yield 0.5  # The import takes as long as the fit.
         # On unscaled values the solver may stop at its limit, a little short of the optimum, and that is good enough.
         with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
-            features = self.describe(self.dataset.images[rows].astype(np.float64))
-            fitted = LogisticRegression(max_iter=5000).fit(features, self.dataset.labels[rows])
+            features = self.describe(dataset.images[rows].astype(np.float64))
+            fitted = LogisticRegression(max_iter=5000).fit(features, dataset.labels[rows])
         matrix, bias = np.zeros((classes, self.features)), np.full(classes, -np.inf)
         bias[fitted.classes_] = 0
         scored = fitted.classes_[-len(fitted.coef_) :]  # Of two classes, it scores only the second.
@@ -129,17 +149,20 @@ class Lesson(Logistic):
 
 
 class Maxout(Logistic):
-    """The lesson's network: ten hidden units, each the largest of several weighted sums. It keeps its curves."""
+    """Ten hidden units, each the largest of several weighted sums. It keeps its learning curves."""
 
-    hidden = (partial(dense, units=10 * 6), partial(maxout, pieces=6))
+    hidden = (partial(dense, units=MAXOUT_UNITS * MAXOUT_PIECES), partial(maxout, pieces=MAXOUT_PIECES))
 
     def schedule(self) -> Schedule:
         return replace(super().schedule(), rate=0.01, forgetting=12, smoothing=0)
 
-    def train(self) -> Training:
+    def _first_units(self) -> int:
+        return MAXOUT_UNITS * MAXOUT_PIECES
+
+    def _train_on(self, dataset: Dataset) -> Training:
         checked = max(64, 4 * self.images_at_once)
-        rows, validation = set_aside(self.dataset.train, checked)
-        trainer = self._trainer(self.dataset, rows)
+        rows, validation = set_aside(dataset.train, checked)
+        trainer = self._trainer(dataset, rows)
         points: list[tuple[float, float]] = []
         for done in trainer.run():
             if done * CURVE_POINTS >= len(points) + 1:
@@ -156,14 +179,15 @@ class Augmented(Logistic):
 
     def __init__(self, dataset: Dataset) -> None:
         shape = working_shape(dataset.shape)
-        self.hidden = (partial(dense, units=within(256, 2**16 / math.prod(shape), 1024)), relu)
-        super().__init__(dataset, lambda images: pixels(shrink(images, shape)))
+        self.units = within(256, 2**16 / math.prod(shape), 1024)
+        self.hidden = (partial(dense, units=self.units), relu)
+        super().__init__(dataset, lambda images: pixels(shrink(images, shape)), takes_colour=True)
+        self.shape = shape
 
     def schedule(self) -> Schedule:
         images, batch = within(150_000, 380 * len(self.dataset.train), 1_500_000), 512
         shards = shards_for(images * self.features / 5)  # A pixel costs about a fifth of what it does a convnet.
         return Schedule(images // (batch * shards), batch, shards, forgetting=1, smoothing=0.2, variety=self.variety)
 
-    def train(self) -> Training:
-        dataset = shrunk_training_set(self.dataset)
-        return self._trainer(dataset, dataset.train).run()
+    def _first_units(self) -> int:
+        return self.units
