@@ -14,9 +14,10 @@ from tui_vision.errors import InputError
 
 
 class PooledEdges(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
-    """Convolve with oriented kernels, apply ReLU and pool, giving one row of features an image.
+    """Convolve with oriented kernels, apply ReLU and pool, giving one row of features per image.
 
     It takes (n, height, width) stacks, or flat rows: those of square images, unless `image_shape` says otherwise.
+    `size`, `stride` and `how` are the pooling's; `padding`, `conv_stride` and `dilation` are the convolution's.
 
     >>> PooledEdges().fit_transform(np.ones((5, 64))).shape
     (5, 72)
@@ -30,6 +31,9 @@ class PooledEdges(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         stride: int = 2,
         how: str = "max",
         image_shape: tuple[int, int] | None = None,
+        padding: str = "same",
+        conv_stride: int = 1,
+        dilation: int = 1,
     ) -> None:
         self.n_kernels = n_kernels
         self.kernel_size = kernel_size
@@ -37,6 +41,9 @@ class PooledEdges(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         self.stride = stride
         self.how = how
         self.image_shape = image_shape
+        self.padding = padding
+        self.conv_stride = conv_stride
+        self.dilation = dilation
 
     def fit(self, X: ArrayLike, y: object = None) -> Self:
         """Nothing is learned but the images' shape, and whether the dials fit it."""
@@ -55,7 +62,16 @@ class PooledEdges(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         return tags
 
     def _dials(self) -> Dials:
-        return Dials(self.n_kernels, self.kernel_size, self.size, self.stride, self.how)
+        return Dials(
+            self.n_kernels,
+            self.kernel_size,
+            self.size,
+            self.stride,
+            self.how,
+            self.padding,
+            self.conv_stride,
+            self.dilation,
+        )
 
     def _checked(self, X: ArrayLike, fitting: bool) -> Array:
         """scikit-learn's usual checks, without a copy."""

@@ -62,7 +62,8 @@ def _disturb(stack: Array, variety: Variety, random: np.random.Generator, scale:
     """Change the pose, the strokes' weight and the light."""
     count, height, width = stack.shape
 
-    def chosen_with_chance(share: float) -> Array:
+    def picked(share: float) -> Array:
+        """True for about this share of the images."""
         return random.random((count,)) < share
 
     def up_to(limit: float, chosen: Array) -> Array:
@@ -71,21 +72,19 @@ def _disturb(stack: Array, variety: Variety, random: np.random.Generator, scale:
     # A small image cannot be turned or moved as far as a large one and still be read.
     degrees = min(12 + min(height, width), 36)
     reach = np.minimum([[height // 4], [width // 4]], 4)
-    moves = random.integers(-reach, reach + 1, (2, count)) * chosen_with_chance(variety.moved)
-    bent, wrapped = chosen_with_chance(variety.bent), chosen_with_chance(variety.wrapped)
+    moves = random.integers(-reach, reach + 1, (2, count)) * picked(variety.moved)
+    bent, wrapped = picked(variety.bent), picked(variety.wrapped)
 
     down, right = moves * ~wrapped
     zoom, stretch, slant = np.exp(up_to(0.12, bent)), np.exp(up_to(0.2, bent)), up_to(0.2, bent)
     stack = warp(stack, up_to(degrees, bent), zoom, right, down, background, slant=slant, stretch=stretch)
-    anywhere = random.integers(0, [[height], [width]], (2, count)) * chosen_with_chance(variety.moved_anywhere)
+    anywhere = random.integers(0, [[height], [width]], (2, count)) * picked(variety.moved_anywhere)
     stack = roll_each(stack, *(moves * wrapped + anywhere))
 
-    stack = _restroke(stack, up_to(0.6, chosen_with_chance(variety.restroked)))
-    stack += random.standard_normal(stack.shape, np.float32) * _each(
-        up_to(0.15 * scale, chosen_with_chance(variety.noisy))
-    )
-    brightness = np.where(chosen_with_chance(variety.relit), random.uniform(0.5, 1.3, count), 1)
-    return relight(stack, brightness, 1 + up_to(0.3, chosen_with_chance(variety.noisy)), scale)
+    stack = _restroke(stack, up_to(0.6, picked(variety.restroked)))
+    stack += random.standard_normal(stack.shape, np.float32) * _each(up_to(0.15 * scale, picked(variety.noisy)))
+    brightness = np.where(picked(variety.relit), random.uniform(0.5, 1.3, count), 1)
+    return relight(stack, brightness, 1 + up_to(0.3, picked(variety.noisy)), scale)
 
 
 def _restroke(stack: Array, amount: Array) -> Array:
