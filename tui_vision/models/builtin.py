@@ -11,7 +11,7 @@ from tui_vision.core.workers import in_parallel, single_threaded_blas
 from tui_vision.data.dataset import Dataset
 from tui_vision.data.framing import Framing
 from tui_vision.errors import InputError, unknown
-from tui_vision.models.cache import Entry
+from tui_vision.models.cache import Entry, code_digest
 from tui_vision.models.model import Layers, Model, Training, Weights
 from tui_vision.models.recipes import RECIPES, Method
 from tui_vision.models.recipes.convolutional import Convnet, ConvnetLayers
@@ -71,7 +71,9 @@ def _method(name: str, dataset: Dataset, dials: Dials) -> Method:
 
 
 def _entry(name: str, dataset: Dataset, dials: Dials) -> Entry:
-    return Entry(name, dataset.fingerprint, dials if RECIPES[name].uses_dials else None)
+    # Lazy images are decoded by code of their own, which training uses without importing it.
+    code = code_digest(__name__, type(dataset.images).__module__)
+    return Entry(name, code, dataset.fingerprint, dials if RECIPES[name].uses_dials else None)
 
 
 @dataclass(frozen=True, eq=False)

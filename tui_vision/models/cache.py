@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -17,15 +18,15 @@ from tui_vision.models.model import Weights
 
 MAX_BYTES = 256 * 2**20
 ABANDONED_AFTER_SECONDS = 3600
-# The code that decides what is learned. The rest of the core computes fixed definitions, as numpy does.
-_SOURCES = ("models/recipes/*.py", "models/network/*.py", "core/kernels.py")
+_PACKAGE_FOLDER = Path(tui_vision.__file__).parent
+_IMPORT = re.compile(rb"from (tui_vision\.[\w.]+) import")  # the one form in which the package imports its own code
 
 
 class Entry:
     """The place for one model's weights, named after everything that they depend on."""
 
     def __init__(self, name: str, *ingredients: object) -> None:
-        digest = hashlib.sha256(repr((_code_digest(), ingredients)).encode()).hexdigest()
+        digest = hashlib.sha256(repr(ingredients).encode()).hexdigest()
         self.path = cache_folder() / "models" / f"{name}-{digest[:24]}.npz"
 
     def load(self) -> Weights | None:
@@ -57,10 +58,10 @@ class Entry:
         from filelock import FileLock
 
         lock = self.path.with_suffix(".lock")
-        with ExitStack() as held:
+        with ExitStack() as stack:
             with suppress(OSError, NotImplementedError):
                 lock.parent.mkdir(parents=True, exist_ok=True)
-                held.enter_context(FileLock(lock, thread_local=False))
+                stack.enter_context(FileLock(lock, thread_local=False))
             yield
             # Safe once the entry is saved: whoever comes next finds it, whichever file they lock.
             with suppress(OSError):
@@ -82,9 +83,26 @@ class Entry:
 
 
 @cache
-def _code_digest() -> str:
+def code_digest(*modules: str) -> str:
+    """Changes with the package's version, and with the source of these modules or of any that they lead to."""
     digest = hashlib.sha256(tui_vision.__version__.encode())
-    for pattern in _SOURCES:
-        for source in sorted(Path(tui_vision.__file__).parent.glob(pattern)):
-            digest.update(source.read_bytes())
+    for _, source in sorted(sources_behind(*modules).items()):
+        digest.update(source)
     return digest.hexdigest()
+
+
+def sources_behind(*modules: str) -> dict[str, bytes]:
+    """The source of these modules, of the package's modules that they import, of those that those import, and so on.
+
+    Imports are found in the text, so that one inside a function counts too, and nothing is imported to find out.
+    """
+    sources: dict[str, bytes] = {}
+    waiting = [module for module in modules if module.startswith("tui_vision.")]
+    while waiting:
+        if (module := waiting.pop()) in sources:
+            continue
+        path = _PACKAGE_FOLDER.joinpath(*module.split(".")[1:])
+        with suppress(OSError):
+            sources[module] = (path / "__init__.py" if path.is_dir() else path.with_suffix(".py")).read_bytes()
+            waiting += [imported.decode() for imported in _IMPORT.findall(sources[module])]
+    return sources
