@@ -3,28 +3,32 @@
 import numpy as np
 
 from tui_vision.core.arrays import Array
-from tui_vision.core.convolution import unfold
-from tui_vision.core.workers import scratch
+from tui_vision.core.channels import convolve_channels, unfold
+from tui_vision.core.pooling import pool_channels
+from tui_vision.core.window import Window
 from tui_vision.models.network.graph import Context, OutputAndBackward
 
 SIDE = 3
+WRAPPED = Window((SIDE, SIDE), padding="wrap")
+ZERO_PADDED = Window((SIDE, SIDE), padding="same")
+HALVING = Window((2, 2), stride=2)
 
 
-def convolution(x: Array, context: Context, channels: int, padding: str = "wrap") -> OutputAndBackward:
-    """Learned 3×3 kernels. Each is a row of weights: kernel row × kernel column × channel."""
+def convolution(x: Array, context: Context, channels: int, window: Window = WRAPPED) -> OutputAndBackward:
+    """Learned kernels, WRAPPED or ZERO_PADDED. Each is a row of weights: kernel row × kernel column × channel."""
     height, inputs, width, count = x.shape
     kernels = context.weight("kernels", lambda: context.random(channels, SIDE * SIDE * inputs))
-    windows = _windows(x, padding, f"{context.index}.windows" if context.learning else "windows")
+    # Learning reads the unfolded windows again, so each layer then keeps its own.
+    windows = unfold(x, window, f"{context.index}.windows" if context.learning else "windows")
 
     def backward(dy: Array) -> Array:
         context.learn(kernels=(_strips(dy) @ windows.mT).sum(axis=0))
         if context.first:
             return x
-        # A pixel hears back from every window that it was in: a convolution again, with the kernels turned round.
+        # A pixel's gradient adds up those of all the windows that read it. That is a convolution too, with the kernels
+        # turned round.
         turned = kernels.reshape(channels, SIDE * SIDE, inputs)[:, ::-1].T.reshape(inputs, -1)
-        dx = context.memory("dx", x.shape, x)
-        np.matmul(turned, _windows(dy, padding, "windows"), out=_strips(dx))
-        return dx
+        return convolve_channels(dy, turned, window, out=context.memory("dx", x.shape, x))
 
     y = context.memory("y", (height, channels, width, count), x)
     np.matmul(kernels, windows, out=_strips(y))
@@ -34,17 +38,13 @@ def convolution(x: Array, context: Context, channels: int, padding: str = "wrap"
 def max_pool(x: Array, context: Context) -> OutputAndBackward:
     """The largest of each 2×2 square. An odd last row or column is dropped."""
     height, channels, width, count = x.shape
-    corners = [
-        np.s_[row : height - 1 + row : 2, :, column : width - 1 + column : 2] for row, column in np.ndindex(2, 2)
-    ]
-    y = np.maximum(x[corners[0]], x[corners[1]], out=context.memory("y", (height // 2, channels, width // 2, count), x))
-    for corner in corners[2:]:
-        np.maximum(y, x[corner], out=y)
+    y = pool_channels(x, HALVING, "max", out=context.memory("y", (height // 2, channels, width // 2, count), x))
 
     def backward(dy: Array) -> Array:
         dx = context.memory("dx", x.shape, x)
         dx[height // 2 * 2 :] = dx[:, :, width // 2 * 2 :] = 0
-        for corner in corners:
+        for row, column in np.ndindex(2, 2):
+            corner = np.s_[row : height - 1 + row : 2, :, column : width - 1 + column : 2]
             won = np.multiply(dy, x[corner] == y, out=dx[corner])
             dy -= won  # In a tie, the first takes all.
         return dx
@@ -112,15 +112,3 @@ def _channel_mean(strips: Array, times: Array | None = None) -> Array:
     sums = np.vecdot(strips, np.ones(length, strips.dtype) if times is None else times).sum(axis=0)
     means: Array = sums[:, None] / (height * length)
     return means
-
-
-def _windows(maps: Array, padding: str, purpose: str) -> Array:
-    height, channels, width, count = maps.shape
-    padded = scratch("padded", (height + 2, channels, width + 2, count), maps.dtype)
-    padded[1:-1, :, 1:-1] = maps
-    if padding == "wrap":
-        padded[1:-1, :, 0], padded[1:-1, :, -1] = maps[:, :, -1], maps[:, :, 0]
-        padded[0], padded[-1] = padded[-2], padded[1]
-    else:
-        padded[0] = padded[-1] = padded[:, :, 0] = padded[:, :, -1] = 0
-    return unfold(_strips(padded), SIDE, SIDE, step=count, purpose=purpose)

@@ -4,12 +4,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from tui_vision.core.arrays import Array
+from tui_vision.core.window import Window
 from tui_vision.models.model import LayerOutput, Weights
 from tui_vision.models.network.graph import Layer, each_output
-from tui_vision.models.network.spatial import SIDE, convolution, max_pool
-
-# The layers that slide a window over their input: its side, its stride, and the padding before the first pixel.
-_WINDOWS: dict[object, tuple[int, int, int]] = {convolution: (SIDE, 1, SIDE // 2), max_pool: (2, 2, 0)}
 
 
 class Stage(NamedTuple):
@@ -17,6 +14,7 @@ class Stage(NamedTuple):
 
     name: str
     layers: Sequence[Layer]
+    windows: Sequence[Window] = ()  # that those layers slide, in order
 
 
 def stage_outputs(stages: Sequence[Stage], weights: Weights, x: Array, cell: float = 1.0) -> list[LayerOutput]:
@@ -25,12 +23,13 @@ def stage_outputs(stages: Sequence[Stage], weights: Weights, x: Array, cell: flo
     values = each_output([layer for stage in stages for layer in stage.layers], weights, x)
     outputs = []
     for stage in stages:
-        for layer in stage.layers:
+        for _ in stage.layers:
             x = next(values)
-            side, step, padding = _WINDOWS.get(getattr(layer, "func", layer), (1, 1, 0))
-            reach += (side - 1) * stride
-            first_centre += ((side - 1) / 2 - padding) * stride
-            stride *= step
+        for window in stage.windows:
+            rows, _columns = window.pixels(0, 0)
+            reach += (rows[-1] - rows[0]) * stride
+            first_centre += (rows[0] + rows[-1]) / 2 * stride
+            stride *= window.stride
         if x.ndim == 2:
             outputs.append(LayerOutput(stage.name, x.T.copy()))
         else:

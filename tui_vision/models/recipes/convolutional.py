@@ -19,7 +19,17 @@ from tui_vision.models.network.centring import centre
 from tui_vision.models.network.graph import Layer, Network
 from tui_vision.models.network.layers import dense, relu
 from tui_vision.models.network.rows import shuffled
-from tui_vision.models.network.spatial import SIDE, convolution, flatten, global_max, max_pool, normalise
+from tui_vision.models.network.spatial import (
+    HALVING,
+    SIDE,
+    WRAPPED,
+    ZERO_PADDED,
+    convolution,
+    flatten,
+    global_max,
+    max_pool,
+    normalise,
+)
 from tui_vision.models.network.stages import Stage, stage_outputs
 from tui_vision.models.network.trainer import Schedule, Trainer
 from tui_vision.models.recipes.sizing import shards_for, within, working_shape
@@ -69,8 +79,8 @@ class Convnet:
         def stage(number: int, channels: int, pooled: bool = False) -> Stage:
             convolve: Layer = partial(convolution, channels=channels)
             if pooled:
-                return Stage(f"conv+pool {number}", [convolve, max_pool, normalise, relu])
-            return Stage(f"conv {number}", [convolve, normalise, relu])
+                return Stage(f"conv+pool {number}", [convolve, max_pool, normalise, relu], [WRAPPED, HALVING])
+            return Stage(f"conv {number}", [convolve, normalise, relu], [WRAPPED])
 
         area, side, classes = math.prod(self.shape), min(self.shape), len(self.dataset.classes)
         if area <= self.unpooled_area or side < 4:
@@ -122,16 +132,16 @@ class Strided(Convnet):
 
     def _trunk(self) -> list[Stage]:
         def convolve(channels: int) -> list[Layer]:
-            return [partial(convolution, channels=channels, padding="same"), normalise, relu]
+            return [partial(convolution, channels=channels, window=ZERO_PADDED), normalise, relu]
 
         if min(self.shape) < 4:
             raise InputError("strided halves its images twice, and these are too small or too narrow; use convnet")
-        first = [Stage("conv 1", convolve(16)), Stage("pool 1", [max_pool])]
+        first = [Stage("conv 1", convolve(16), [ZERO_PADDED]), Stage("pool 1", [max_pool], [HALVING])]
         # In a tiny image every cell of the second convolution reads the padding, so any shift changes all of them.
         # Shown alone, it would take the blame that belongs to the pooling.
         if min(self.shape) < 16:
-            return [*first, Stage("conv+pool 2", [*convolve(32), max_pool])]
-        return [*first, Stage("conv 2", convolve(32)), Stage("pool 2", [max_pool])]
+            return [*first, Stage("conv+pool 2", [*convolve(32), max_pool], [ZERO_PADDED, HALVING])]
+        return [*first, Stage("conv 2", convolve(32), [ZERO_PADDED]), Stage("pool 2", [max_pool], [HALVING])]
 
     def _head(self) -> Stage:
         return _hidden_layer(len(self.dataset.classes))
