@@ -49,10 +49,10 @@ class Convnet:
     def __init__(self, dataset: Dataset) -> None:
         self.dataset, self.shape, self.colour = dataset, working_shape(dataset.shape), dataset.colour
         self.images_at_once = within(1, 75_000 / math.prod(dataset.shape), 192)
-        self.stages = [*self._trunk(), self._head()]
         readout = partial(dense, units=len(dataset.classes), role="readout")
+        self.stages = [*self._trunk(), self._head(), Stage("scores", [readout])]
         layers = [layer for stage in self.stages for layer in stage.layers]
-        self.network = Network([*layers, readout], self._inputs, self.images_at_once)
+        self.network = Network(layers, self._inputs, self.images_at_once)
 
     def schedule(self) -> Schedule:
         images = within(300 * BATCH, self.epochs * len(self.dataset.train), self.most_images)
@@ -89,7 +89,7 @@ class Convnet:
         return [first, stage(2, 32, pooled=True), stage(3, within(64, classes, 128))]
 
     def _head(self) -> Stage:
-        return Stage("global max", [global_max])
+        return Stage("global pool", [global_max])
 
     def _inputs(self, weights: Weights, images: Array) -> Array:
         """Images -> (row, channel, column, image) maps."""
@@ -148,7 +148,7 @@ class Strided(Convnet):
 
 
 def _hidden_layer(classes: int) -> Stage:
-    return Stage("hidden", [flatten, partial(dense, units=within(96, 2 * classes, 256)), relu])
+    return Stage("dense", [flatten, partial(dense, units=within(96, 2 * classes, 256)), relu])
 
 
 @dataclass(frozen=True, eq=False)
