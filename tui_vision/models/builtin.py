@@ -71,9 +71,7 @@ def _method(name: str, dataset: Dataset, dials: Dials) -> Method:
 
 
 def _entry(name: str, dataset: Dataset, dials: Dials) -> Entry:
-    # Lazy images are decoded by code of their own, which training uses without importing it.
-    code = code_digest(__name__, type(dataset.images).__module__)
-    return Entry(name, code, dataset.fingerprint, dials if RECIPES[name].uses_dials else None)
+    return Entry(name, code_digest(__name__), dataset.fingerprint, dials if RECIPES[name].uses_dials else None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,13 +80,20 @@ class _BuiltIn:
     weights: Weights
     dataset: Dataset
 
-    knows_data = learned_here = reads_figures = True
-    framing = Framing()
+    knows_data = learned_here = True
     feeding = ()
 
     @property
     def classes(self) -> tuple[str, ...]:
         return self.dataset.classes
+
+    @property
+    def framing(self) -> Framing:
+        return self.dataset.framing if self.dataset.lazy else Framing()
+
+    @property
+    def reads_figures(self) -> bool:
+        return not self.dataset.lazy
 
     @property
     def white(self) -> float:

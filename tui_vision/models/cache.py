@@ -83,21 +83,21 @@ class Entry:
 
 
 @cache
-def code_digest(*modules: str) -> str:
-    """Changes with the package's version, and with the source of these modules or of any that they lead to."""
+def code_digest(module: str) -> str:
+    """Changes with the package's version, and with the source of this module or of any that it leads to."""
     digest = hashlib.sha256(tui_vision.__version__.encode())
-    for _, source in sorted(sources_behind(*modules).items()):
+    for _, source in sorted(sources_behind(module).items()):
         digest.update(source)
     return digest.hexdigest()
 
 
-def sources_behind(*modules: str) -> dict[str, bytes]:
-    """The source of these modules, of the package's modules that they import, of those that those import, and so on.
+def sources_behind(module: str) -> dict[str, bytes]:
+    """The source of this module, of the package's modules that it imports, of those that they import, and so on.
 
     Imports are found in the text, so that one inside a function counts too, and nothing is imported to find out.
     """
     sources: dict[str, bytes] = {}
-    waiting = [module for module in modules if module.startswith("tui_vision.")]
+    waiting = [module]
     while waiting:
         if (module := waiting.pop()) in sources:
             continue

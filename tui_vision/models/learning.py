@@ -17,7 +17,7 @@ from tui_vision.models.recipes.sizing import within
 from tui_vision.models.recipes.training_set import in_memory
 
 CHECKED = 160  # images behind each point of a curve
-MOST_PICTURES = 3000  # from a folder of photographs, since someone is waiting to watch
+MOST_PHOTOGRAPHS = 3000  # Few, since someone is waiting to watch.
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +43,9 @@ class Learner:
     def read(self) -> Iterator[float]:
         """Bring the images into memory, and yield the share that is read. If this is left out, `steps` does it."""
         if self._in_memory is None:
-            self._in_memory = yield from in_memory(self.dataset, self._recipe.shape, self.dataset.colour, MOST_PICTURES)
+            self._in_memory = yield from in_memory(
+                self.dataset, self._recipe.shape, self._recipe.colour, MOST_PHOTOGRAPHS
+            )
 
     def steps(self) -> Iterator[Snapshot]:
         """The untrained network, and then the network after each step. Every call starts afresh."""

@@ -33,7 +33,7 @@ from tui_vision.models.network.spatial import (
 from tui_vision.models.network.stages import Stage, stage_outputs
 from tui_vision.models.network.trainer import Schedule, Trainer
 from tui_vision.models.recipes.sizing import shards_for, within, working_shape
-from tui_vision.models.recipes.training_set import in_memory, shrink, with_colour, with_progress
+from tui_vision.models.recipes.training_set import in_channels, in_memory, shrink, with_progress
 
 BATCH = 64
 SCARCE = 5000  # Fewer training images than this show too few of the shapes that a class can take.
@@ -93,7 +93,7 @@ class Convnet:
 
     def _inputs(self, weights: Weights, images: Array) -> Array:
         """Images -> (row, channel, column, image) maps."""
-        ink = self._ink(with_colour(images, self.colour))
+        ink = self._ink(in_channels(images, self.colour))
         ink = shrink(centre(ink) if is_centred(weights) else ink, self.shape)
         return ink.transpose(1, 3, 2, 0) if self.colour else ink.transpose(1, 2, 0)[:, None]
 

@@ -18,7 +18,7 @@ from tui_vision.models.network.layers import dense, maxout, relu
 from tui_vision.models.network.rows import set_aside, shuffled
 from tui_vision.models.network.trainer import Schedule, Trainer
 from tui_vision.models.recipes.sizing import shards_for, within, working_shape
-from tui_vision.models.recipes.training_set import in_memory, shrink, with_colour, with_progress
+from tui_vision.models.recipes.training_set import in_channels, in_memory, shrink, with_progress
 
 # A stack of images -> (n, features)
 Describe = Callable[[Array], Array]
@@ -34,7 +34,7 @@ def pixels(images: Array) -> Array:
 
 
 def pixels_and_edges(images: Array) -> Array:
-    return np.hstack([pixels(images), quadrant_edges(with_colour(images, False))])
+    return np.hstack([pixels(images), quadrant_edges(in_channels(images, colour=False))])
 
 
 def pooled_edges(dials: Dials) -> Describe:
@@ -55,7 +55,7 @@ class Logistic:
     def __init__(self, dataset: Dataset, describe: Describe, takes_colour: bool = False) -> None:
         """Unless it `takes_colour`, `describe` is given luminance."""
         self.dataset, self.shape, self.colour = dataset, dataset.shape, takes_colour and dataset.colour
-        self.describe: Describe = lambda images: describe(with_colour(images, self.colour))
+        self.describe: Describe = lambda images: describe(in_channels(images, self.colour))
         self.features = self.describe(np.zeros((1, *dataset.shape), np.float32)).size
         if self.features > MAX_FEATURES:
             raise InputError(

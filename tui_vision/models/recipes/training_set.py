@@ -6,25 +6,26 @@ from collections.abc import Callable, Generator
 import numpy as np
 
 from tui_vision.core.arrays import Array, luminance
-from tui_vision.core.geometry import resize
 from tui_vision.core.workers import in_parallel
 from tui_vision.data.dataset import Dataset
 from tui_vision.data.framing import Framing, Shape, framed
 from tui_vision.errors import InputError
 from tui_vision.models.model import Training
 from tui_vision.models.network.rows import in_blocks, shuffled
+from tui_vision.models.recipes.sizing import within
 
-# From a folder of photographs, a recipe learns from a seeded sample within both of these limits.
-MOST_PICTURES = 20_000
+# Of pictures that are still in their files, a recipe learns from a seeded sample within these limits.
+MOST_PHOTOGRAPHS = 20_000
+MOST_SMALL_PICTURES = 100_000
 MOST_BYTES = 300_000_000
 READING_SHARE = 0.4  # of the progress figure
-PICTURES_AT_ONCE = 32
+PIXELS_AT_ONCE = 1_000_000
 
 # Yields the share that is read, from 0 to 1, and returns a data set whose images are an array.
 Reading = Generator[float, None, Dataset]
 
 
-def with_colour(images: Array, colour: bool) -> Array:
+def in_channels(images: Array, colour: bool) -> Array:
     """A stack of either kind -> (n, h, w, 3) if `colour`, or else (n, h, w) luminance."""
     if colour == (images.ndim == 4):
         return images
@@ -33,50 +34,38 @@ def with_colour(images: Array, colour: bool) -> Array:
 
 def shrink(images: Array, shape: Shape) -> Array:
     """A grey or colour stack at this height and width."""
-    if images.shape[1:3] == shape:
-        return images
-    if images.ndim == 3:
-        return resize(images, *shape)
-    return np.moveaxis(resize(np.moveaxis(images, -1, 1).copy(), *shape), 1, -1)
+    return framed(images, Framing(shape, filter="area"))
 
 
-def in_memory(dataset: Dataset, shape: Shape, colour: bool, most_pictures: int = MOST_PICTURES) -> Reading:
-    """The training images at this shape, so that each is decoded and shrunk once and not in every epoch."""
-    if shape == dataset.shape and not dataset.lazy:
+def in_memory(dataset: Dataset, shape: Shape, colour: bool, most_photographs: int = MOST_PHOTOGRAPHS) -> Reading:
+    """The readable training images at this shape, so that each is decoded and shrunk once and not in every epoch."""
+    in_files = not isinstance(dataset.images, np.ndarray)
+    if shape == dataset.shape and not in_files:
         return dataset
-    # Whole numbers take a quarter of the room, and 256 levels lose nothing that matters.
+    # Bytes take a quarter of the room of fractions, and 256 levels lose nothing that matters.
     dtype = np.dtype(np.uint8 if dataset.scale == 255 else np.float32)
     image_shape = (*shape, 3) if colour else shape
-    rows = dataset.train
-    if dataset.lazy:
-        rows = shuffled(rows)[: min(most_pictures, MOST_BYTES // (math.prod(image_shape) * dtype.itemsize))]
+    most = most_photographs if dataset.lazy else MOST_SMALL_PICTURES
+    most = min(most, MOST_BYTES // (math.prod(image_shape) * dtype.itemsize))
+    rows = np.sort(shuffled(dataset.train)[:most]) if in_files else dataset.train
 
-    def reduced(block: Array) -> Array:
-        small = shrink(with_colour(block, colour), shape)
-        return small if small.dtype == dtype or dtype.kind == "f" else np.rint(small)
+    def reduced(pictures: Array) -> Array:
+        small = shrink(in_channels(pictures, colour), shape)
+        return np.rint(small) if small.dtype.kind == "f" and dtype == np.uint8 else small
 
     images = np.empty((len(rows), *image_shape), dtype)
+    blocks = in_blocks(rows, within(1, PIXELS_AT_ONCE / math.prod(dataset.shape), 512))
     kept: list[int] = []
-    for done, block in enumerate(blocks := in_blocks(rows, PICTURES_AT_ONCE), 1):
-        readable, pictures = _read(dataset, block)
-        if readable:
-            images[len(kept) : len(kept) + len(readable)] = np.concatenate(in_parallel(reduced, in_blocks(pictures, 8)))
-            kept += readable
+    for done, block in enumerate(blocks, 1):
+        small = np.concatenate(in_parallel(reduced, in_blocks(dataset.images[block], math.ceil(len(block) / 4))))
+        readable = np.array([row not in dataset.unreadable for row in block.tolist()])
+        images[len(kept) : len(kept) + readable.sum()] = small[readable]
+        kept += block[readable].tolist()
         yield done / len(blocks)
     labels, places = dataset.labels[kept], np.arange(len(kept))
     if (labels == labels[:1]).all():
         raise InputError(f"{dataset.name} has readable training pictures of fewer than two classes; a model needs two")
     return Dataset(dataset.name, images[: len(kept)], labels, dataset.classes, places, places[:0], dataset.scale)
-
-
-def _read(dataset: Dataset, rows: Array) -> tuple[list[int], Array]:
-    """Those of the rows that can be read, and their images."""
-    if not dataset.lazy:
-        return rows.tolist(), dataset.images[rows]
-    crop = Framing(crop=dataset.shape)
-    scenes = zip(rows.tolist(), dataset.scenes(rows, Framing()), strict=True)
-    pictures = {row: framed(scene[None], crop)[0] for row, scene in scenes if scene is not None}
-    return list(pictures), np.array(list(pictures.values()))
 
 
 def with_progress(reading: Reading, train: Callable[[Dataset], Training]) -> Training:
