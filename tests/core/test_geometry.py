@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
+from PIL import Image
 from scipy import ndimage
 
-from tui_vision.core.geometry import warp
+from tui_vision.core.geometry import resize, warp
 
 IMAGES = np.random.default_rng(0).random((3, 9, 12))
 
@@ -26,3 +27,23 @@ def test_a_move_for_each_pixel_matches_scipy():
     image, row, column = np.indices(IMAGES.shape)
     expected = ndimage.map_coordinates(IMAGES, [image, row - down, column - right], order=1, mode="grid-constant")
     np.testing.assert_allclose(warp(IMAGES, right=right, down=down), expected, atol=1e-9)
+
+
+def test_shrinking_averages_areas():
+    finer = IMAGES.repeat(2, axis=1).repeat(5, axis=2)
+    np.testing.assert_allclose(resize(IMAGES, 2, 5), finer.reshape(3, 2, 9, 5, 12).mean(axis=(2, 4)), atol=1e-6)
+
+
+def test_enlarging_matches_pillow():
+    image = IMAGES[0].astype(np.float32)
+    expected = Image.fromarray(image).resize((31, 20), Image.Resampling.BILINEAR)
+    np.testing.assert_allclose(resize(image, 20, 31), expected, atol=1e-6)
+
+
+def test_a_span_may_hang_over_the_border():
+    assert resize(np.array([[2, 4, 8]]), 1, 3, columns=(-1.5, 1.5)).tolist() == [[0, 1, 3]]
+
+
+def test_colour_is_resized_channel_by_channel():
+    colour = resize(np.moveaxis(IMAGES, 0, -1), 4, 20, channel_axis=-1)
+    np.testing.assert_allclose(np.moveaxis(colour, -1, 0), resize(IMAGES, 4, 20))

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple, TypeVar, get_args
 import numpy as np
 
 from tui_vision.core import Array, Dials
-from tui_vision.core.alterations import BORDERS, SETTINGS
+from tui_vision.core.alterations import ALTERATIONS, BORDERS
 from tui_vision.core.convolution import PADDINGS
 from tui_vision.data import BUILT_IN, PREPARATION, Dataset, ReadOptions
 from tui_vision.data.experiments import EXPERIMENTS
@@ -51,7 +51,7 @@ OPTIONS = {
     "conv-stride": Option("N", "how many pixels the kernel moves at a time"),
     "dilation": Option("N", "how many pixels apart the kernel's weights lie"),
     "border": Option("NAME", f"what a shift brings in: {', '.join(BORDERS)}"),
-    "alter": Option("LIST", f"none, or a list such as right=1,brightness=0.7, from {', '.join(SETTINGS)}"),
+    "alter": Option("LIST", f"none, or a list such as right=1,flip=horizontal, from {', '.join(ALTERATIONS)}"),
     "subset": Option("NAME", f"which images: {', '.join(SUBSETS)}, or a list of indices"),
     "skip": Option("STEP", f"repeatable; leave out a step of preparation: {', '.join(PREPARATION)}"),
 }
