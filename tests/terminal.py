@@ -159,7 +159,7 @@ class Terminal:
     @property
     def restored(self):
         """Whether every mode that was switched on has been switched off again."""
-        modes = (b"?1049", b"?1000", b"?1003", b"?1006", b"?2004")
+        modes = (b"?1049", b"?1000", b"?1003", b"?1006", b"?1016", b"?2004", b"?2048")
         left_on = [mode for mode in modes if self.output.rfind(mode + b"h") > self.output.rfind(mode + b"l")]
         return not left_on and not self.screen.cursor.hidden and termios.tcgetattr(self.device) == self.modes_before
 

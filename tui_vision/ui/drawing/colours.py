@@ -36,7 +36,7 @@ _BITS = 6  # of each channel, in the table of nearest colours
 
 def grey_colours(shares: Array) -> Array:
     """Black for 0 and white for 1, in every theme: a photograph must not turn into its negative."""
-    return (shares.clip(0, 1) * 255)[..., None].repeat(3, axis=-1)
+    return np.repeat(shares.clip(0, 1)[..., None] * 255, 3, axis=-1)
 
 
 def signed_colours(shares: Array, appearance: Appearance) -> Array:

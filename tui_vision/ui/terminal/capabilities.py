@@ -40,7 +40,7 @@ def _is_a_dec_terminal(kind: str) -> bool:
 def _colours(kind: str) -> int:
     if os.environ.get("NO_COLOR") or _is_a_dec_terminal(kind):
         return 0
-    # GNU screen passes on COLORTERM from the terminal outside it, but before version 5 not the colours.
+    # GNU screen passes on COLORTERM from the terminal outside it, but before version 5 not true colour itself.
     inside_screen = kind.startswith("screen") and "TMUX" not in os.environ
     promised = os.environ.get("COLORTERM", "").lower() in ("truecolor", "24bit") and not inside_screen
     in_windows_terminal = not kind and "WT_SESSION" in os.environ
@@ -51,8 +51,8 @@ def _colours(kind: str) -> int:
 
 def prepare_textual(appearance: Appearance) -> None:
     """Call this before Textual is imported, which is when it reads its settings."""
-    # Plain keys survive SSH and tmux.
-    os.environ.setdefault("TEXTUAL_DISABLE_KITTY_KEY", "1")
+    # Plain keys survive SSH and tmux. But on Windows Textual always asks for kitty's, so there it must read them.
+    os.environ["TEXTUAL_DISABLE_KITTY_KEY"] = "0" if sys.platform == "win32" else "1"
     # Or Textual asks for resizes as escape sequences and for the mouse in pixels, and divides by a size of zero.
     os.environ["TEXTUAL_SMOOTH_SCROLL"] = "0"
     os.environ["TEXTUAL_COLOR_SYSTEM"] = {TRUE_COLOUR: "truecolor", 256: "256"}.get(appearance.colours, "standard")

@@ -7,6 +7,7 @@ import termios
 import time
 from contextlib import suppress
 
+from textual._ansi_sequences import ANSI_SEQUENCES_KEYS
 from textual._xterm_parser import XTermParser
 from textual.drivers.linux_driver import LinuxDriver
 from textual.events import CursorPosition, Key
@@ -71,8 +72,14 @@ class RemoteDriver(LinuxDriver):
         assert self._writer_thread is not None
         return self.link.delay(time.monotonic()) or (0.01 if self._writer_thread._queue.qsize() > 2 else 0.0)
 
+    def _run_input_thread(self) -> None:
+        try:
+            self.run_input_thread()
+        except Exception as error:
+            self._loop.call_soon_threadsafe(self._app._handle_exception, error)
+
     def run_input_thread(self) -> None:
-        parser, input_filter, last_input = XTermParser(self._debug), InputFilter(), time.monotonic()
+        parser, input_filter, last_input = XTermParser(self._debug), InputFilter(ANSI_SEQUENCES_KEYS), time.monotonic()
         deadline = None
         while True:
             if self.exit_event.is_set():

@@ -2,9 +2,23 @@
 
 import codecs
 import re
+from collections.abc import Container
 
 _OLD_MOUSE_REPORT = re.compile(rb"\x1b\[M(.)(.)(.)", re.DOTALL)
-_UNFINISHED = re.compile(rb"\x1b\[M.{0,2}\Z|\x1b(O|\[|\[2|\[20|\[200)?\Z", re.DOTALL)
+# An answer that is text, such as the terminal's name or colours. Another program may have asked for it.
+_TEXT_ANSWER = rb"\x1b(?:\]\d+;|P[>!\d][|$+]|_G)[^\x00-\x1f]{0,4096}"
+_WHOLE_TEXT_ANSWER = re.compile(_TEXT_ANSWER + rb"(?:\x07|\x1b\\)")
+_BEGINNINGS = (
+    rb"\x1b\[M.{0,2}",  # of an old mouse report
+    rb"\x1b\[(?:\[|[-0-?]{0,64}|\?[\d;]{0,9}\$)|\x1bO[\d;]{0,8}",  # of a key or a report
+    rb"\x1b(?:\]\d{0,4}|P[>!\d]?|_)?",  # of a text answer, or of anything
+    _TEXT_ANSWER + rb"\x1b?",
+)
+_UNFINISHED = re.compile(rb"(?:%s)\Z" % b"|".join(_BEGINNINGS), re.DOTALL)
+# The Linux console's function keys, rxvt's shifted keys, and the two standard forms, whole or broken off.
+_SEQUENCE = re.compile(rb"\x1b(?:\[\[[A-E]|\[\d+\$|\[[-0-?]*[ -/]*[@-~]?|O[\d;]*[@-~]?)")
+# The mouse, the cursor's position, and whether the terminal has a mode.
+_REPORT = re.compile(rb"\x1b\[(?:<\d{1,3};\d{1,5};\d{1,5}[Mm]|\d{1,5};\d{1,5}R|\?\d{1,5};\d\$y)")
 _PASTE_START, _PASTE_END = b"\x1b[200~", b"\x1b[201~"
 _PASTE_KEPT = 4096  # bytes; Textual's parser would take seconds over a megabyte
 _LONE_ESCAPE = re.compile(rb"\x1b(?![\[O])")
@@ -13,7 +27,10 @@ ESCAPE_KEY = "\uffff"
 
 
 class InputFilter:
-    def __init__(self) -> None:
+    """Textual types out any sequence that it does not know, letter by letter, so those are dropped here."""
+
+    def __init__(self, known_keys: Container[str]) -> None:
+        self._known_keys = known_keys
         self._held = b""
         self._paste: bytes | None = None
         self._decode = codecs.getincrementaldecoder("utf-8")("ignore").decode
@@ -27,7 +44,8 @@ class InputFilter:
                     self._paste = b""
                 elif unfinished := _UNFINISHED.search(keys):
                     keys, self._held = keys[: unfinished.start()], unfinished[0]
-                ready += _LONE_ESCAPE.sub(ESCAPE_KEY.encode(), _OLD_MOUSE_REPORT.sub(_as_new_report, keys))
+                keys = _WHOLE_TEXT_ANSWER.sub(b"", _OLD_MOUSE_REPORT.sub(_as_new_report, keys))
+                ready += _SEQUENCE.sub(self._if_known, _LONE_ESCAPE.sub(ESCAPE_KEY.encode(), keys))
             else:
                 pasted, ended, data = data.partition(_PASTE_END)
                 if not ended:  # The end marker may be split between two reads.
@@ -38,16 +56,19 @@ class InputFilter:
                     self._paste = None
         return self._decode(ready)
 
+    def _if_known(self, sequence: re.Match[bytes]) -> bytes:
+        return sequence[0] if sequence[0].decode() in self._known_keys or _REPORT.fullmatch(sequence[0]) else b""
+
     @property
     def is_waiting(self) -> bool:
         return bool(self._held)
 
     def after_silence(self, seconds: float, answer_due: bool) -> str:
-        """Esc, perhaps with [ or O, was typed. Anything else unfinished is given up, so that it swallows no keys."""
-        if self._held in (b"\x1b", b"\x1b[", b"\x1bO") and self._paste is None and (seconds > 0.3 or not answer_due):
+        """Esc, perhaps with one more key, was typed. Anything longer is given up, so that it swallows no keys."""
+        if len(self._held) in (1, 2) and self._paste is None and (seconds > 0.3 or not answer_due):
             typed, self._held = self._held[1:], b""
             return ESCAPE_KEY + typed.decode()
-        if seconds > (1 if self._paste is None else 5):
+        if seconds > (5 if answer_due or self._paste is not None else 1):
             self._held, self._paste = b"", None
         return ""
 

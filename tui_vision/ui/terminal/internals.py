@@ -3,6 +3,7 @@
 import sys
 from typing import Any
 
+from rich.console import RenderableType
 from textual.app import App
 from textual.driver import Driver
 
@@ -38,6 +39,11 @@ class PlainCrashApp(App[None]):
         self.crash = self.crash or error
         self._exception = error
         self.exit()
+
+    def panic(self, *renderables: RenderableType) -> None:
+        """Textual's other way to crash, which by itself would end in exit code 0."""
+        self.crash = self.crash or RuntimeError("Textual stopped the app")
+        super().panic(*renderables)
 
     def _set_pointer_shape(self, shape: str) -> None:
         """Old terminals print this sequence, and the pointer never changes here."""
