@@ -41,6 +41,7 @@ class LayerOutput(NamedTuple):
     reach: int | None = None  # the side of the square of pixels that can reach a cell; None for the whole image
     first_centre: float = 0.0  # the pixel at the centre of the first cell's square, on either axis
     block: str = ""  # neighbours that share this name fold into one row, for which the last of them stands
+    wraps: bool = False  # whether a square that passes one edge of the image comes in at the other
 
 
 class Layers(Protocol):
