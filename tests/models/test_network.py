@@ -79,7 +79,7 @@ def test_the_layers_alone_ignore_wrapped_shifts_by_their_stride(name, shape, ste
 )
 def test_centring_gives_every_wrapped_shift_one_result(image):
     shifts = np.stack([np.roll(image, shift, (0, 1)) for shift in np.ndindex(image.shape)])
-    centred = centre(shifts)
+    centred = centre(shifts[:, None])[:, 0]
     assert (centred == centred[0]).all()
     assert (shifts == centred[0]).all(axis=(1, 2)).any()
 
@@ -87,7 +87,7 @@ def test_centring_gives_every_wrapped_shift_one_result(image):
 def test_centring_moves_a_figure_to_the_middle():
     image = np.zeros((1, 7, 9), np.float32)
     image[0, 0, 1] = 1
-    assert centre(image)[0, 3, 4] == 1
+    assert centre(image[None])[0, 0, 3, 4] == 1
 
 
 @pytest.mark.parametrize("shape", [(4, 30), (30, 4)])

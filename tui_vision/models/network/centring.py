@@ -6,7 +6,7 @@ by choosing among the grid's offsets, if the stride divides the size. Tying the 
 same kind of choice at any size, and also makes every shifted copy add up its floats in the same order.
 """
 
-from functools import cache
+from functools import cache, reduce
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -15,12 +15,10 @@ from tui_vision.core.arrays import Array
 
 
 def centre(stack: Array) -> Array:
-    """Roll each float32 image, blank at 0, until its mass is in the middle. All its wrapped shifts give one result."""
-    height, width = stack.shape[1:3]
+    """Roll each of (n, c, h, w) images, blank at 0, until its mass is in the middle. All its shifts give one result."""
+    height, width = stack.shape[2:]
     # Sums of whole numbers are exact in any order.
-    mass = np.rint(np.abs(stack) * 255).astype(np.float64)
-    if stack.ndim == 4:
-        mass = mass @ np.ones(3)
+    mass = np.rint(np.abs(stack) * 255).sum(axis=1, dtype=np.float64)
     rows, columns = mass @ np.ones(width) @ _centrality(height), np.ones(height) @ mass @ _centrality(width)
     top, left = rows.argmax(axis=1), columns.argmax(axis=1)
 
@@ -34,10 +32,10 @@ def centre(stack: Array) -> Array:
 
 def roll_each(stack: Array, top: Array, left: Array) -> Array:
     """Wrap each image round so that it begins at its own row `top` and column `left`."""
-    count, height, width = stack.shape[:3]
-    planes = np.moveaxis(stack, (1, 2), (-2, -1))  # Colour goes before the rows, to keep each row in one piece.
-    windows = sliding_window_view(np.tile(planes, (2, 2)), (height, width), axis=(-2, -1))
-    return np.moveaxis(windows[np.arange(count), ..., top % height, left % width, :, :], (-2, -1), (1, 2))
+    count, _, height, width = stack.shape
+    windows = sliding_window_view(np.tile(stack, (2, 2)), (height, width), axis=(2, 3))
+    rolled: Array = windows[np.arange(count), :, top % height, left % width]
+    return rolled
 
 
 @cache
@@ -50,11 +48,11 @@ def _centrality(length: int) -> Array:
 
 def _signatures(stack: Array) -> Array:
     """For each pixel, a hash of the whole image as seen from there. Two agree only where the image repeats."""
-    hashes = (stack + 0).view(np.uint32).astype(np.uint64)  # Adding 0 turns -0.0 into 0.0.
-    if stack.ndim == 4:
-        hashes = hashes @ np.array([1, 0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9], np.uint64)
+    channels = (stack + 0).view(np.uint32).astype(np.uint64).swapaxes(0, 1)  # Adding 0 turns -0.0 into 0.0.
+    hashes = reduce(lambda mixed, channel: mixed * 0x94D049BB133111EB + channel, channels)
     for axis in (1, 2):
-        for doubling in range((stack.shape[axis] - 1).bit_length()):
+        for doubling in range((hashes.shape[axis] - 1).bit_length()):
             hashes = (hashes * 0x9E3779B97F4A7C15 + np.roll(hashes, 2**doubling, axis)) * 0xBF58476D1CE4E5B9
             hashes ^= hashes >> 31
-    return hashes | 1
+    signatures: Array = hashes | 1
+    return signatures

@@ -21,7 +21,7 @@ def stage_outputs(stages: Sequence[Stage], weights: Weights, x: Array, cell: flo
     """What each stage makes of the maps `x`, each of whose cells is `cell` pixels of the image across."""
     stride, reach, first_centre = cell, cell, (cell - 1) / 2
     values = each_output([layer for stage in stages for layer in stage.layers], weights, x)
-    outputs = []
+    outputs, wraps = [], False
     for stage in stages:
         for _ in stage.layers:
             x = next(values)
@@ -30,9 +30,10 @@ def stage_outputs(stages: Sequence[Stage], weights: Weights, x: Array, cell: flo
             reach += (rows[-1] - rows[0]) * stride
             first_centre += (rows[0] + rows[-1]) / 2 * stride
             stride *= window.stride
+            wraps |= window.padding == "wrap"
         if x.ndim == 2:
             outputs.append(LayerOutput(stage.name, x.T.copy()))
         else:
             maps = x.transpose(3, 1, 0, 2).copy()
-            outputs.append(LayerOutput(stage.name, maps, round(stride), round(reach), first_centre))
+            outputs.append(LayerOutput(stage.name, maps, round(stride), round(reach), first_centre, wraps=wraps))
     return outputs

@@ -75,7 +75,7 @@ class Trainer:
         rows, random = job
         images = self.dataset.images[rows]
         if variety := self.schedule.variety:
-            images = augment(images.astype(np.float32), variety, random, self.dataset.scale, self.dataset.background)
+            images = augment(images, variety, random, self.dataset.scale, self.dataset.background)
         inputs = self.network.inputs(self.weights, images)
         scores, backpropagate = forward(self.network.layers, self.weights, inputs, learning=True)
         loss, gradient = cross_entropy(scores, self.dataset.labels[rows], self.schedule.smoothing)

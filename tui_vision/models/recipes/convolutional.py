@@ -11,6 +11,7 @@ from functools import partial
 import numpy as np
 
 from tui_vision.core import Array
+from tui_vision.core.geometry import resize
 from tui_vision.data.dataset import Dataset
 from tui_vision.errors import InputError
 from tui_vision.models.model import LayerOutput, Training, Weights
@@ -18,6 +19,7 @@ from tui_vision.models.network.augmentation import Variety
 from tui_vision.models.network.centring import centre
 from tui_vision.models.network.graph import Layer, Network
 from tui_vision.models.network.layers import dense, relu
+from tui_vision.models.network.planes import as_planes
 from tui_vision.models.network.rows import shuffled
 from tui_vision.models.network.spatial import (
     HALVING,
@@ -33,7 +35,7 @@ from tui_vision.models.network.spatial import (
 from tui_vision.models.network.stages import Stage, stage_outputs
 from tui_vision.models.network.trainer import Schedule, Trainer
 from tui_vision.models.recipes.sizing import shards_for, within, working_shape
-from tui_vision.models.recipes.training_set import in_channels, in_memory, shrink, with_progress
+from tui_vision.models.recipes.training_set import in_channels, in_memory, with_progress
 
 BATCH = 64
 SCARCE = 5000  # Fewer training images than this show too few of the shapes that a class can take.
@@ -93,12 +95,16 @@ class Convnet:
 
     def _inputs(self, weights: Weights, images: Array) -> Array:
         """Images -> (row, channel, column, image) maps."""
-        ink = self._ink(in_channels(images, self.colour))
-        ink = shrink(centre(ink) if is_centred(weights) else ink, self.shape)
-        return ink.transpose(1, 3, 2, 0) if self.colour else ink.transpose(1, 2, 0)[:, None]
+        ink = self._ink(images)
+        if is_centred(weights):
+            ink = centre(ink)
+        if ink.shape[2:] != self.shape:
+            ink = resize(ink, *self.shape)
+        return ink.transpose(2, 1, 3, 0)
 
     def _ink(self, images: Array) -> Array:
-        return (images.astype(np.float32) - self.dataset.background) / self.dataset.scale
+        """(n, c, h, w) planes in which the background is 0."""
+        return (as_planes(in_channels(images, self.colour)) - self.dataset.background) / self.dataset.scale
 
 
 class Robust(Convnet):
@@ -114,7 +120,7 @@ class Robust(Convnet):
 
     def settings(self, dataset: Dataset) -> Weights:
         """Centring helps where figures stand clear of the border. One that fills the frame has no steady centre."""
-        mass = np.abs(self._ink(dataset.images[shuffled(dataset.train)[:256]])).mean(axis=0)
+        mass = np.abs(self._ink(dataset.images[shuffled(dataset.train)[:256]])).mean(axis=(0, 1))
         rim = np.concatenate([mass[0], mass[-1], mass[:, 0], mass[:, -1]])
         return {} if rim.mean() < 0.15 * mass.mean() else {"uncentred": np.array(True)}
 

@@ -6,9 +6,10 @@ from collections.abc import Callable, Generator
 import numpy as np
 
 from tui_vision.core.arrays import Array, luminance
+from tui_vision.core.geometry import resize
 from tui_vision.core.workers import in_parallel
 from tui_vision.data.dataset import Dataset
-from tui_vision.data.framing import Framing, Shape, framed
+from tui_vision.data.framing import Shape
 from tui_vision.errors import InputError
 from tui_vision.models.model import Training
 from tui_vision.models.network.rows import in_blocks, shuffled
@@ -34,7 +35,9 @@ def in_channels(images: Array, colour: bool) -> Array:
 
 def shrink(images: Array, shape: Shape) -> Array:
     """A grey or colour stack at this height and width."""
-    return framed(images, Framing(shape, filter="area"))
+    if images.shape[1:3] == shape:
+        return images
+    return resize(images, *shape, channel_axis=-1 if images.ndim == 4 else None)
 
 
 def in_memory(dataset: Dataset, shape: Shape, colour: bool, most_photographs: int = MOST_PHOTOGRAPHS) -> Reading:
