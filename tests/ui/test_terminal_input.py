@@ -79,7 +79,7 @@ def test_escape_with_a_bracket_is_two_keys_and_a_broken_sequence_swallows_no_con
 )
 def test_colours_are_read_from_the_environment(env, colours, monkeypatch):
     controller, device = os.openpty()
-    with open(controller, "rb"), open(device, "w", encoding="utf-8") as stream, monkeypatch.context() as patch:
+    with os.fdopen(controller), os.fdopen(device, "w") as stream, monkeypatch.context() as patch:
         for name in ("stdin", "stdout", "stderr"):
             patch.setattr(sys, name, stream)
         patch.setattr(os, "environ", env)

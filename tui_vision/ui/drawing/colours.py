@@ -6,6 +6,7 @@ from itertools import product
 import numpy as np
 
 from tui_vision.core import Array
+from tui_vision.core.arrays import luminance
 from tui_vision.explorer.appearance import TRUE_COLOUR, Appearance
 from tui_vision.ui.drawing.styles import PALETTE, RGB
 
@@ -31,12 +32,21 @@ _SMOOTH_SIGNED = {"dark": (215, 166, 234, 32, 117), "light": (130, 208, 255, 69,
 _HEAT = (124, 196, 208, 226)  # red to yellow
 _SHADES = 32  # on each side of zero, in true colour; more would cost bytes and look no different
 _HEAT_COVER = 0.7  # how much of the image the strongest heat hides
+_SATURATION = 1.4
 _BITS = 6  # of each channel, in the table of nearest colours
 
 
 def grey_colours(shares: Array) -> Array:
     """Black for 0 and white for 1, in every theme: a photograph must not turn into its negative."""
     return np.repeat(shares.clip(0, 1)[..., None] * 255, 3, axis=-1)
+
+
+def true_to_life(shares: Array, colours: int) -> Array:
+    """Red, green and blue from 0 to 1. A palette has few muted colours, so they are made stronger, or would go grey."""
+    if colours != TRUE_COLOUR:
+        grey = luminance(shares)[..., None]
+        shares = grey + (shares - grey) * _SATURATION
+    return np.clip(shares, 0, 1) * 255
 
 
 def signed_colours(shares: Array, appearance: Appearance) -> Array:

@@ -11,7 +11,7 @@ from tui_vision.core.ramp import ramp_levels
 from tui_vision.explorer.appearance import Appearance
 from tui_vision.ui.drawing.blocks import paint_dots, paint_stencil
 from tui_vision.ui.drawing.canvas import Canvas, codes
-from tui_vision.ui.drawing.colours import grey_colours, heated, signed_colours
+from tui_vision.ui.drawing.colours import grey_colours, heated, signed_colours, true_to_life
 from tui_vision.ui.drawing.placed import Placed
 from tui_vision.ui.drawing.styles import BOLD, MUTED, NEGATIVE, POSITIVE, TEXT
 
@@ -113,7 +113,7 @@ def _dots(shares: Array, appearance: Appearance, signed: bool, heat: Array | Non
         return heated(_grey(shares), _resized(heat, *shares.shape[:2]))
     if signed:
         return signed_colours(_grey(shares), appearance)
-    return grey_colours(shares) if shares.ndim == 2 else shares.clip(0, 1) * 255
+    return grey_colours(shares) if shares.ndim == 2 else true_to_life(shares, appearance.colours)
 
 
 def _characters(area: Canvas, values: Array, scale: float, signed: bool, ink: int) -> None:

@@ -11,9 +11,9 @@ from tui_vision.ui.drawing.canvas import Canvas
 from tui_vision.ui.drawing.styles import ACCENT, BOLD, PAPER, REVERSE
 
 # Colours that no grey or signed picture holds, each as (over black, over white).
-_ACCENT_LIGHT = np.array([(0, 135, 95), (135, 255, 215)], np.float32)
-_PLAIN_LIGHT = np.array([(175, 0, 135), (255, 175, 255)], np.float32)
-_ACCENT_OUTLINE, _PLAIN_OUTLINE = (0, 255, 175), (255, 0, 215)
+_ACCENT_LIGHT = np.array([(0, 95, 0), (0, 255, 135)], np.float32)
+_PLAIN_LIGHT = np.array([(135, 0, 95), (255, 95, 255)], np.float32)
+_ACCENT_OUTLINE, _PLAIN_OUTLINE = (0, 255, 135), (255, 0, 215)
 
 
 class Placed(NamedTuple):
