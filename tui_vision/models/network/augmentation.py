@@ -83,7 +83,8 @@ def _disturb(stack: Array, variety: Variety, random: np.random.Generator, scale:
     anywhere = random.integers(0, [[height], [width]], (2, count)) * picked(variety.moved_anywhere)
     stack = roll_each(stack, *(moves * wrapped + anywhere))
 
-    stack = _restroke(stack, up_to(0.6, picked(variety.restroked)))
+    restroked = picked(variety.restroked)
+    stack[restroked] = _restroke(stack[restroked], up_to(0.6, restroked)[restroked])
     stack += random.standard_normal((count, 1, height, width), np.float32) * _each(
         up_to(0.15 * scale, picked(variety.noisy))
     )
