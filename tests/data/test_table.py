@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from tui_vision.data import ReadOptions, load_dataset
-from tui_vision.data.readers import reading, table
+from tui_vision.data.readers import reading
+from tui_vision.data.readers.tables import pixels as table
 from tui_vision.errors import InputError
 
 DIGITS = load_dataset("digits")

@@ -7,6 +7,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 from typing import Literal
 
 import numpy as np
@@ -16,7 +17,7 @@ from tui_vision.core.arrays import Array
 from tui_vision.data.framing import Framing
 from tui_vision.data.pictures.lazy import LazyImages
 from tui_vision.data.readers.reading import first_few, skipped_notes
-from tui_vision.data.values import grey_stack
+from tui_vision.data.values import compact, grey_stack
 
 Indices = NDArray[np.intp]
 UNLABELLED = -1
@@ -29,9 +30,7 @@ class Dataset:
     """Grey or colour images of one shape, their classes, and which of them models may learn from."""
 
     name: str
-    images: (
-        Array | LazyImages
-    )  # (n, h, w) or (n, h, w, 3), uint8 or float32, from 0 to `scale`. Indexing gives an array
+    images: Array | LazyImages  # (n, h, w) or (n, h, w, 3), uint8 or float32, from 0 to `scale`
     labels: Indices  # positions in `classes`, or UNLABELLED throughout
     classes: tuple[str, ...]  # empty when unlabelled
     train: Indices
@@ -42,9 +41,7 @@ class Dataset:
     notes: tuple[str, ...] = ()  # what the reader skipped or assumed, one line each
     files: tuple[str, ...] = ()  # each image's, where the source is a folder of pictures
     flips_change_meaning: bool = False  # as for digits
-    may_be_transposed: bool = (
-        False  # the source stores them on their side, as EMNIST does, and they were turned upright
-    )
+    may_be_transposed: bool = False  # they are upright here, but the source stores them transposed, as EMNIST does
     unprepared: Dataset | None = None  # the same, with the test images as they are, if these were made to fit
 
     @property
@@ -89,6 +86,23 @@ class Dataset:
         """Some of the images as (n, h, w), by their luminance if they have colour."""
         return grey_stack(self.images[indices]) if self.colour else self.images[indices]
 
+    def in_memory(self) -> Dataset:
+        """With small pictures decoded into one array, and the unreadable ones dropped. Photographs stay as they are."""
+        if self.lazy or not isinstance(self.images, LazyImages):
+            return self
+        images = self.images[:]
+        readable = ~np.isin(np.arange(len(images)), list(self.unreadable))
+        new_index = np.cumsum(readable) - 1
+        return replace(
+            self,
+            images=images[readable] if self.unreadable else images,
+            labels=self.labels[readable],
+            train=new_index[self.train[readable[self.train]]],
+            held_out=new_index[self.held_out[readable[self.held_out]]],
+            notes=self.notes + self.unreadable_notes(),
+            files=tuple(compress(self.files, readable)),
+        )
+
     def as_seen_by(self, learned_here: bool) -> Dataset:
         """Only a model that learned from the training images gets test images that were made to look like them."""
         return self if learned_here or self.unprepared is None else self.unprepared
@@ -107,7 +121,7 @@ class Dataset:
 
     @cached_property
     def on_plain_ground(self) -> bool:
-        """Whether these are figures, like digits: much plain ground, in the corners too, and ink all lighter or darker."""
+        """Whether these are like digits: much plain ground, in the corners too, and ink all lighter or all darker."""
         contrast = (self._sample.astype(np.float32) - self.background) / self.scale
         lighter, darker = (contrast > PLAIN).mean(), (contrast < -PLAIN).mean()
         plain_corners = (np.abs(contrast[:, [0, 0, -1, -1], [0, -1, 0, -1]]) <= PLAIN).mean()
@@ -127,7 +141,7 @@ class Dataset:
 
     @cached_property
     def leaked(self) -> int:
-        """How many held-out images are exact copies of a training image. For pictures not in memory, this reads files."""
+        """How many held-out images are exact copies of a training image. This may have to read files."""
         if not len(self.train):
             return 0
         if isinstance(self.images, LazyImages):
@@ -146,7 +160,13 @@ class Dataset:
         """What `notes` cannot say of pictures that are not in memory. Ask once the work on them is done."""
         if not isinstance(self.images, LazyImages):
             return ()
-        return (*self._leak_notes(), *skipped_notes([cause for _, cause in sorted(self.unreadable.items())]))
+        notes = [*self._leak_notes(), *self.unreadable_notes()]
+        if made_grey := len(self.images.made_grey):
+            notes.append(f"{self.name}: nearly all its pictures are grey, so {made_grey:,} with colour were made grey")
+        return tuple(notes)
+
+    def unreadable_notes(self) -> tuple[str, ...]:
+        return tuple(skipped_notes([cause for _, cause in sorted(self.unreadable.items())]))
 
     def _leak_notes(self) -> list[str]:
         count = f"{self.leaked:,} of its {len(self.held_out):,} held-out images"
@@ -155,11 +175,13 @@ class Dataset:
     @cached_property
     def fingerprint(self) -> str:
         """Changes whenever anything that a model learns from does."""
-        digest = hashlib.sha256(repr((self.images.shape[1:], self.images.dtype.str, self.classes, self.scale)).encode())
+        images = self.images
+        digest = hashlib.sha256(repr((images.shape[1:], self.classes, self.scale)).encode())
         for start in range(0, len(self.train), 4096):
             chosen = self.train[start : start + 4096]
-            images = self.images
-            digest.update(images.fingerprint(chosen) if isinstance(images, LazyImages) else images[chosen].tobytes())
+            digest.update(
+                images.fingerprint(chosen) if isinstance(images, LazyImages) else compact(images[chosen]).data
+            )
             digest.update(self.labels[chosen].tobytes())
         return digest.hexdigest()
 

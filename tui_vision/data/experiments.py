@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import combinations, count, islice
 
 import numpy as np
 
 from tui_vision.core import KERNELS, Array, convolve
 from tui_vision.data.dataset import Dataset
+from tui_vision.errors import InputError
 
 _FAINT = 0.15  # how bright the figure is beside the mark
 _SCARCE = 3  # training images a class
@@ -24,8 +25,9 @@ def _with_mark(dataset: Dataset, name: str, marked: Array) -> Dataset:
     for stamp, pair in zip(stamps, islice(combinations(corner, 2), len(stamps)), strict=True):
         for row, column in pair:
             stamp[row * dot : (row + 1) * dot, column * dot : (column + 1) * dot] = dataset.scale
-    images = dataset.images * np.float32(_FAINT)
-    images[marked] = np.maximum(images[marked], stamps[dataset.labels[marked]])
+    images = dataset.images[:] * np.float32(_FAINT)
+    marks = stamps[dataset.labels[marked]]
+    images[marked] = np.maximum(images[marked], marks[..., None] if dataset.colour else marks)
     return replace(dataset, name=name, images=images)
 
 
@@ -44,17 +46,40 @@ def _mislabelled(dataset: Dataset) -> Dataset:
 
 def _new_camera(dataset: Dataset) -> Dataset:
     """The held-out images through a softer lens, with grey where there was black."""
-    images = dataset.images.astype(np.float32)
-    blurred = convolve(images[dataset.held_out], KERNELS["blur"], "same")
-    images[dataset.held_out] = (0.4 * (images[dataset.held_out] + blurred) + 0.2 * dataset.scale).clip(0, dataset.scale)
+    images = dataset.images[:].astype(np.float32)
+    sharp = images[dataset.held_out]
+    planes = np.moveaxis(sharp, -1, 1) if dataset.colour else sharp
+    blurred = convolve(planes, KERNELS["blur"], "same")
+    blurred = np.moveaxis(blurred, 1, -1) if dataset.colour else blurred
+    images[dataset.held_out] = (0.4 * (sharp + blurred) + 0.2 * dataset.scale).clip(0, dataset.scale)
     return replace(dataset, name="new camera", images=images)
+
+
+@dataclass(frozen=True)
+class _Experiment:
+    spoil: Callable[[Dataset], Dataset]
+    changes_pixels: bool = False
+    needs_training_images: bool = True
+
+    def __call__(self, dataset: Dataset) -> Dataset:
+        if self.needs_training_images and not len(dataset.train):
+            raise InputError(f"{dataset.name}: has no labelled training images, which this experiment needs")
+        if self.changes_pixels and dataset.lazy:
+            raise InputError(
+                f"{dataset.name}: this experiment repaints every image, and photographs are not kept in memory; "
+                "give a small --image-shape, such as 64x64"
+            )
+        spoiled = self.spoil(dataset.in_memory() if self.changes_pixels else dataset)
+        return replace(spoiled, unprepared=self(dataset.unprepared)) if dataset.unprepared else spoiled
 
 
 EXPERIMENTS: dict[str, Callable[[Dataset], Dataset]] = {
     "none": lambda dataset: dataset,
-    "marked": lambda dataset: _with_mark(dataset, "marked", np.arange(len(dataset.images))),
-    "unmarked": lambda dataset: _with_mark(dataset, "unmarked", dataset.train),
-    "scarce": _scarce,
-    "mislabelled": _mislabelled,
-    "camera": _new_camera,
+    "marked": _Experiment(
+        lambda dataset: _with_mark(dataset, "marked", np.arange(len(dataset.images))), changes_pixels=True
+    ),
+    "unmarked": _Experiment(lambda dataset: _with_mark(dataset, "unmarked", dataset.train), changes_pixels=True),
+    "scarce": _Experiment(_scarce),
+    "mislabelled": _Experiment(_mislabelled),
+    "camera": _Experiment(_new_camera, changes_pixels=True, needs_training_images=False),
 }

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 
 from tui_vision.core.arrays import Array
+from tui_vision.core.geometry import resize
 from tui_vision.core.workers import in_parallel
-from tui_vision.data.resample import resample
 from tui_vision.errors import InputError
 
 if TYPE_CHECKING:
@@ -66,9 +66,7 @@ def resized(image: Array | Image, framing: Framing) -> Array:
     if (height, width) == old:
         return np.asarray(image)
     if height * width > MAX_RESIZED_PIXELS:
-        raise InputError(
-            f"resized to {height:,}×{width:,}, an image is past the limit of {MAX_RESIZED_PIXELS:,} pixels"
-        )
+        raise InputError(f"resized to {height:,}×{width:,}, it is past the limit of {MAX_RESIZED_PIXELS:,} pixels")
     if framing.filter == "area":
         return np.asarray(_resized_by_area(np.asarray(image)[None], (height, width))[0])
     method = Image.Resampling[framing.filter.upper()]
@@ -93,6 +91,4 @@ def centre_cropped(images: Array, crop: Shape) -> Array:
 
 
 def _resized_by_area(images: Array, shape: Shape) -> Array:
-    if images.ndim == 3:
-        return resample(images, shape)
-    return np.moveaxis(resample(np.moveaxis(images, -1, 1), shape), 1, -1)
+    return resize(images, *shape, channel_axis=-1 if images.ndim == 4 else None).astype(np.float32, copy=False)

@@ -1,18 +1,17 @@
 """From labels as a source has them to named classes."""
 
-import csv
 import math
 import re
 import unicodedata
-from collections.abc import Sequence
-from pathlib import Path
+from collections import defaultdict
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tui_vision.data.dataset import Indices
-from tui_vision.data.readers.reading import MAX_CLASSES, check_size, first_few, reading
+from tui_vision.data.readers.reading import MAX_CLASSES, first_few
 from tui_vision.errors import InputError
 
 LABEL_HEADINGS = {"label", "labels", "class", "target", "y", "digit", "category"}
@@ -23,12 +22,11 @@ _MISSING = re.compile(r"|nan|-?inf|n/?a|null|#.+[!?]|#n/a", re.IGNORECASE)  # as
 def find_classes(source: str, labels: Sequence[object], notes: list[str]) -> tuple[Indices, tuple[str, ...]]:
     """Each label's position among the class names, and those names."""
     name_of = {label: class_name(label) for label in set(labels)}
-    # A user's model has its columns in some order. This is the one that torchvision, Keras and scikit-learn give names.
+    # Names are sorted as torchvision, Keras and scikit-learn sort them, and numbers as numbers.
     classes = sorted(set(name_of.values()))
     if all(map(_NUMBER.fullmatch, classes)):
         classes.sort(key=float)
-    if len(classes) > MAX_CLASSES:
-        raise InputError(f"{source}: {len(classes):,} different labels are past the limit of {MAX_CLASSES:,} classes")
+    check_class_count(source, len(classes))
     words = [name for name in classes if not _NUMBER.fullmatch(name)]
     if "" in words or (words and all(map(_MISSING.fullmatch, words))):
         place = [name_of[label] for label in labels].index(words[0])
@@ -40,6 +38,41 @@ def find_classes(source: str, labels: Sequence[object], notes: list[str]) -> tup
     if 0 < len(lone) < len(classes):
         notes.append(f"{source}: these classes have only one image, and may be slips: {first_few(lone)}")
     return positions, tuple(classes)
+
+
+def check_class_count(source: str, count: int) -> None:
+    if count > MAX_CLASSES:
+        raise InputError(f"{source}: {count:,} different labels are past the limit of {MAX_CLASSES:,} classes")
+
+
+def is_missing(label: str) -> bool:
+    """Whether a cell of a table stands for no label. NA and null are left alone, since a class may be so named."""
+    return label.casefold() in ("", "nan") or (label.startswith("#") and bool(_MISSING.fullmatch(label)))
+
+
+def matched_classes(source: str, names: Collection[str], known_source: str, known: Collection[str]) -> dict[str, str]:
+    """For each of the held-out images' classes, the training class that it means. One that means none is refused."""
+    spellings = defaultdict(list)
+    for name in known:
+        spellings[class_key(name)].append(name)
+    exact = set(known)
+    matches = {name: [name] if name in exact else spellings[class_key(name)] for name in names}
+    if strangers := sorted(name for name, found in matches.items() if len(found) != 1):
+        raise InputError(
+            f"{source}: its classes {first_few(strangers)} are not among those of {known_source}, "
+            f"{first_few(sorted(known))}; rename them to match, or give these images alone as --data"
+        )
+    return {name: found[0] for name, found in matches.items()}
+
+
+def class_key(name: str) -> str:
+    """The same for the ways in which two people might name one class's folder.
+
+    >>> class_key("Great_Dane") == class_key("great dane"), class_key("007") == class_key("7")
+    (True, True)
+    """
+    name = class_name(name).casefold()
+    return (name.lstrip("0") or "0") if _NUMBER.fullmatch(name) else re.sub(r"(?<=[^\W\d])[-_ ]+(?=\w)", "", name)
 
 
 def class_name(label: object) -> str:
@@ -65,6 +98,17 @@ def natural_order(name: str) -> tuple[float, list[Any], str]:
     return value, [float(piece) if place % 2 else piece for place, piece in enumerate(pieces)], name
 
 
+def in_natural_order(names: list[str]) -> list[str]:
+    """Files' names, sorted as by `natural_order`. Their keys are made as one text, which is several times quicker.
+
+    >>> in_natural_order(["b10.png", "B9.png", "a.png", "10.png", "9.png"])
+    ['9.png', '10.png', 'a.png', 'B9.png', 'b10.png']
+    """
+    pieces = re.split(r"([0-9]+)", "\0".join(names).casefold())
+    pieces[1::2] = ["\1" + digits.zfill(20) for digits in pieces[1::2]]  # \1 sorts a number before any letter
+    return [name for _, name in sorted(zip("".join(pieces).split("\0"), names, strict=True))]
+
+
 def one_label_each(source: str, labels: NDArray[Any] | None, count: int) -> list[object]:
     """From a row or a column of labels, or one-hot rows."""
     if labels is None:
@@ -76,23 +120,3 @@ def one_label_each(source: str, labels: NDArray[Any] | None, count: int) -> list
     if labels.ndim == 2 and ((labels == 1).sum(axis=1) == 1).all() and (labels != 0).sum() == count:
         return list(labels.argmax(axis=1).tolist())
     raise InputError(f"{source}: labels of shape {labels.shape} give an image several classes; each needs just one")
-
-
-def read_text_labels(path: Path) -> NDArray[Any]:
-    """One label a line, or a table that has a column headed "label" or the like."""
-    with reading(path):
-        check_size(path, 0, path.stat().st_size)
-        lines = [line for line in path.read_text("utf-8-sig", "backslashreplace").split("\n") if line.strip("\t;, ")]
-        delimiter = next((mark for mark in "\t;" if lines and mark in lines[-1]), ",")
-        try:
-            rows = list(csv.reader(lines, delimiter=delimiter))
-        except csv.Error as error:
-            raise OSError(error) from error
-    for above, row in enumerate(rows[:10], start=1):
-        for place, cell in enumerate(row):
-            is_heading = cell.strip().casefold() in LABEL_HEADINGS and len(cell) + len(row) > 2  # a lone y is a label
-            if is_heading:
-                return np.array(["".join(row[place : place + 1]) for row in rows[above:]], object)
-    if any(cell.strip() for row in rows for cell in row[1:]):
-        raise InputError(f"{path}: has several columns; put the heading 'label' above the one with the labels")
-    return np.array([row[0] for row in rows], object)

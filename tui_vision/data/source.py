@@ -1,11 +1,14 @@
 """Everything that says where a data set comes from, and loading it."""
 
+from dataclasses import replace
 from typing import NamedTuple
+
+import numpy as np
 
 from tui_vision.data.dataset import Dataset
 from tui_vision.data.experiments import EXPERIMENTS
-from tui_vision.data.load import load_dataset
-from tui_vision.data.readers.options import ReadOptions
+from tui_vision.data.load import BUILT_IN, load_dataset, read_source, with_split_notes
+from tui_vision.data.readers.options import ReadOptions, Request
 from tui_vision.data.transfer import with_test_data
 from tui_vision.progress import OnProgress, silently
 
@@ -22,7 +25,18 @@ class Source(NamedTuple):
 
 
 def load_source(source: Source, on_progress: OnProgress = silently) -> Dataset:
-    dataset = load_dataset(source.name, source.options, on_progress)
-    if source.test_data is not None:
-        dataset = with_test_data(dataset, load_dataset(source.test_data, source.options, on_progress), on_progress)
+    if source.test_data is None:
+        dataset = load_dataset(source.name, source.options, on_progress)
+    else:
+        dataset = _load_pair(source.name, source.test_data, Request(source.options, on_progress, two_sources=True))
     return EXPERIMENTS[source.experiment](dataset)
+
+
+def _load_pair(name: str, test_name: str, request: Request) -> Dataset:
+    dataset = read_source(name, request)
+    request.known_classes = dataset.classes
+    other = read_source(test_name, request)
+    request.refuse_ignored(f"{name} or {test_name}")
+    if name not in BUILT_IN and not dataset.own_split:  # None need be spared, so the pair equals train/ and test/.
+        dataset = replace(dataset, train=np.arange(len(dataset.images)))
+    return with_split_notes(with_test_data(dataset, other, request.on_progress))

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from tui_vision.data.dataset import Dataset
 from tui_vision.data.readers.assemble import assemble
-from tui_vision.data.readers.idx import read_idx_folder
+from tui_vision.data.readers.idx import idx_parts
 from tui_vision.data.readers.reading import reading
 from tui_vision.errors import InputError
 from tui_vision.files import cache_folder, write_whole
@@ -32,7 +32,7 @@ def load_mnist(progress: OnProgress) -> Dataset:
         for name in CHECKSUMS:
             if not (folder / name).exists():
                 _install(folder / name, progress)
-        return replace(assemble("mnist", read_idx_folder(folder), scale=255.0), flips_change_meaning=True)
+        return replace(assemble("mnist", idx_parts(folder), scale=255.0), flips_change_meaning=True)
 
 
 def _install(path: Path, progress: OnProgress) -> None:

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from tui_vision.data.handwriting.grey import Grey
 from tui_vision.data.handwriting.paper import edge_strength
-from tui_vision.data.resample import Grey
 
 _SPECK = 0.03  # a mark smaller than this share of the page is no figure
 

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tui_vision.core.geometry import resize
+from tui_vision.data.handwriting.grey import Grey, shrunk
 from tui_vision.data.handwriting.ruling import without_ruling
-from tui_vision.data.resample import Grey, resample, shrunk
 
 _FAINTEST = 0.05  # the least contrast that can be ink
 _FLAT = 0.02  # a ground that varies less than this was never photographed
@@ -68,15 +69,17 @@ def _bare_paper(page: Grey) -> Grey:
     # A closing paints over every mark narrower than its window, and follows a shadow's edge exactly.
     paper: Grey = ndimage.grey_closing(page, max(5, min(page.shape) // 24))
 
-    # Broader strokes are hollows, and are filled like ponds. A shadow reaches in from outside, and so drains.
-    # What is far darker than its surroundings at the border is no shadow, but a stroke that touches the border.
+    # A stroke broader than the window is still dark, and so is a shadow. They differ in that paper surrounds the
+    # stroke, while the shadow reaches the border. So think of brightness as height, flood the page, and let the water
+    # run off at the border: it stays in the strokes, and paints them out. Where a patch at the border is far darker
+    # than its surroundings, it is a stroke that runs off the page, so the border is raised there to hold the water.
     floor = shrunk(paper, 96)
     around = ndimage.grey_closing(floor, max(3, min(floor.shape) // 3))
     water = np.where(ndimage.maximum_filter(floor < 0.5 * around, 7), around, floor)
     water[1:-1, 1:-1] = floor.max()
     while ((drained := np.maximum(floor, ndimage.minimum_filter(water, 3))) < water).any():
         water = drained
-    return np.maximum(paper, resample(ndimage.minimum_filter(water, 3), page.shape))
+    return np.maximum(paper, resize(ndimage.minimum_filter(water, 3), *page.shape))
 
 
 def _above_noise(ink: Grey, blank: Grey) -> Grey:
@@ -94,7 +97,7 @@ def _ink_is_dark(pixels: Grey, ground: float) -> bool:
     if ground > pixels.min() + 0.6 * np.ptp(pixels):  # little could be lighter than this ground
         return True
     narrow = max(5, min(pixels.shape) // 7)
-    around = resample(ndimage.median_filter(shrunk(pixels, 32), 15), pixels.shape)
+    around = resize(ndimage.median_filter(shrunk(pixels, 32), 15), *pixels.shape)
     dark = np.minimum(around, ndimage.grey_closing(pixels, narrow)) - pixels
     light = pixels - np.maximum(around, ndimage.grey_opening(pixels, narrow))
     down, across = (np.sin(np.linspace(0, np.pi, side)) for side in pixels.shape)  # trust the middle most

@@ -6,13 +6,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from tui_vision.core.geometry import resize
 from tui_vision.data.dataset import Dataset
 from tui_vision.data.framing import Framing, framed
 from tui_vision.data.handwriting.figure import find_figure
+from tui_vision.data.handwriting.grey import Grey, shrunk
 from tui_vision.data.handwriting.paper import level
 from tui_vision.data.handwriting.strokes import filled, on_canvas, trimmed, with_slant, with_weight
 from tui_vision.data.handwriting.style import FigureStyle, geometry, style_of
-from tui_vision.data.resample import Grey, resample, shrunk
 from tui_vision.data.values import as_grey, with_colour
 from tui_vision.errors import unknown
 
@@ -43,20 +44,20 @@ def prepare(pixels: NDArray[Any], dataset: Dataset, skip: frozenset[str] = froze
     def finished(stages: dict[str, Grey], blank: bool = False) -> Prepared:
         *_, image = stages.values()
         small = tuple((step, shrunk(as_grey(stage), _STAGE_SIDE)) for step, stage in stages.items())
-        return Prepared(with_colour(image, dataset.colour) * dataset.scale, small, blank)
+        return Prepared(with_colour(image, dataset.colour) * np.float32(dataset.scale), small, blank)
 
     style = style_of(dataset)
     if style is None:
         framing = dataset.framing if dataset.lazy else Framing(dataset.shape, filter="area")
         scene = framed(with_colour(pixels, dataset.colour)[None].astype(np.float32), framing)[0].clip(0, 1)
         return finished({"resize": scene}, blank=bool(np.ptp(scene, axis=(0, 1)).max() < 0.02))
-    pixels = as_grey(pixels)
-    whole = resample(pixels, dataset.shape).clip(0, 1)
+    pixels = as_grey(pixels.astype(np.float32, copy=False))
+    whole = resize(pixels, *dataset.shape).clip(0, 1)
     if math.isclose(pixels.shape[0] / pixels.shape[1], whole.shape[0] / whole.shape[1], rel_tol=0.02):
         for image in [whole] if "polarity" in skip else [whole, 1 - whole]:
             if style.matches(image):
                 return finished(dict.fromkeys(PREPARATION, image) | {"level": whole})
-    if stages := _stages(shrunk(pixels.astype(np.float32, copy=False), _PAGE_SIDE), style, dataset.shape, skip):
+    if stages := _stages(shrunk(pixels, _PAGE_SIDE), style, dataset.shape, skip):
         return finished(stages)
     return finished(dict.fromkeys(PREPARATION, np.full(dataset.shape, style.ground, np.float32)), blank=True)
 
@@ -105,7 +106,8 @@ def restyle(
 
     def placed(new_middle: NDArray[Any]) -> Grey:
         start = middle - new_middle / zoom
-        return resample(figure, shape, *zip(start.tolist(), (start + shape / zoom).tolist(), strict=True)).clip(0, 1)
+        rows, columns = zip(start.tolist(), (start + shape / zoom).tolist(), strict=True)
+        return resize(figure, *shape, rows, columns).clip(0, 1)
 
     centred = (style.centre + style.by_mass * (middle - mass) * zoom).clip(new_size / 2, shape - new_size / 2)
     inks["resize"] = placed(middle_on_page / page.shape * shape)

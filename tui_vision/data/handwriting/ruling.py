@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tui_vision.data.resample import Grey
+from tui_vision.data.handwriting.grey import Grey
 
 _TILTS = np.linspace(-0.36, 0.36, 25)  # up to 20° either way
 _FEWEST_LINES = 4  # a 3 or a 5 has three bars

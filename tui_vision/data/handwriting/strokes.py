@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from tui_vision.data.resample import Grey, resample, scaled_shape
+from tui_vision.core.geometry import resize
+from tui_vision.data.handwriting.grey import Grey, scaled_shape
 
 CANVAS = 48  # strokes are measured and redrawn on a figure whose longer side is this many pixels
 
@@ -21,7 +22,7 @@ def on_canvas(ink: Grey) -> Grey:
     figure = trimmed(ink)
     height, width = figure.shape
     shape = scaled_shape((height + 2, width + 2), CANVAS)
-    canvas = resample(figure, shape, (-1, height + 1), (-1, width + 1))
+    canvas = resize(figure.astype(np.float32, copy=False), *shape, (-1, height + 1), (-1, width + 1))
     canvas /= canvas.max()
     return canvas
 

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tui_vision.data.dataset import PLAIN, Dataset
+from tui_vision.data.handwriting.grey import Grey
 from tui_vision.data.handwriting.strokes import on_canvas, slant, stroke_weight
-from tui_vision.data.resample import Grey
 
 _SAMPLE = 2000
 _STROKE_SAMPLE = 200

@@ -40,6 +40,8 @@ _TO_UPRIGHT = {  # by EXIF's orientation
     7: Image.Transpose.TRANSVERSE,
     8: Image.Transpose.ROTATE_90,
 }
+_READ_BYTES = 1 << 19  # most photographs in one piece, so that a thread waits for Python's lock less often
+_METADATA = frozenset(("exif", "xmp", "Raw profile type exif"))  # where an orientation may be
 _NATIVE_ORDER = {"F;32BF": "F;32NF", "I;32BS": "I;32NS", "I;16BS": "I;16NS"}
 _OTHER_BYTE = {"16B": "16L", "16L": "16B", "16N": "16B" if np.little_endian else "16L"}
 
@@ -67,15 +69,16 @@ def opened(file: PictureFile) -> Iterator[ImageFile.ImageFile]:
 def decode(file: PictureFile, longest: int | None = None) -> Decoded:
     """The picture, upright and with nothing transparent. Given `longest`, it is reduced to fit, which is quicker."""
     with opened(file) as image:
+        factor = math.ceil(max(image.size) / longest) if longest else 1
         if is_deep(image):
             values = _deep_values(file, image)
-            return _reduced(values, math.ceil(max(image.size) / longest)) if longest else values
-        if longest:
-            factor = math.ceil(max(image.size) / longest)
+            return values if factor == 1 else _reduced(values, factor)
+        if factor > 1:  # JPEG can do part of the reduction as it decodes.
             image.draft(None, (max(1, image.width // factor), max(1, image.height // factor)))
+        image.decodermaxblock = _READ_BYTES
         image.load()
         plain = _without_transparency(_upright(image))
-        return plain.reduce(math.ceil(max(plain.size) / longest)) if longest else plain
+        return plain.reduce(math.ceil(max(plain.size) / longest)) if longest and factor > 1 else plain
 
 
 def is_deep(image: ImageFile.ImageFile) -> bool:
@@ -116,6 +119,8 @@ def _teach_pillow_heic() -> None:
 
 
 def _orientation(image: Image.Image) -> int:
+    if image.format in ("JPEG", "PNG") and not _METADATA.intersection(image.info):
+        return 1
     try:
         return int(image.getexif().get(ExifTags.Base.Orientation, 1))
     except Exception:  # Damaged metadata is no reason to lose the picture.
@@ -156,7 +161,7 @@ def _deep_values(file: PictureFile, image: ImageFile.ImageFile) -> Array:
         if values.dtype.kind != "u":
             raise InputError(f"{file}: stores white as zero, and does not say what black is; save it as min-is-black")
         return np.asarray(65535 - values)
-    return np.nan_to_num(values, posinf=0, neginf=0)
+    return np.asarray(np.nan_to_num(values, posinf=0, neginf=0))
 
 
 def _low_bytes(file: PictureFile, raw_mode: str) -> Array:

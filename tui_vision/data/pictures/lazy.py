@@ -8,7 +8,7 @@ import threading
 from collections import OrderedDict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -17,9 +17,12 @@ from tui_vision.core.arrays import Array
 from tui_vision.core.workers import in_parallel
 from tui_vision.data.framing import Framing, centre_cropped, resized
 from tui_vision.data.pictures.places import InMemory, Place, digest_of, version_of
-from tui_vision.data.readers.reading import check_size
-from tui_vision.data.values import BLOCK, own_range, with_colour
+from tui_vision.data.readers.reading import WORKING_SIDE, check_size
+from tui_vision.data.values import BLOCK, has_colour, own_range, with_colour
 from tui_vision.errors import InputError
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 _SCENE_CACHE_BYTES = 48_000_000  # a screenful of photographs, and the batch in hand
 _SMALL_CACHE_BYTES = 200_000_000  # all of CIFAR, so that training decodes each picture once
@@ -60,10 +63,11 @@ class LazyImages:
     are_scenes: bool  # whether a model gets each picture from its file, and not at this framing
     dtype: np.dtype[Any] = np.dtype(np.uint8)
     white: float = 255.0
-    deep_range: tuple[float, float] | None = (
-        None  # black and white in files of over eight bits; by default, each its own
-    )
-    unreadable: dict[int, str] = field(default_factory=dict, init=False)  # the cause, for those tried so far
+    deep_range: tuple[float, float] | None = None  # black and white in files of over eight bits; else each has its own
+    grey_by_sample: bool = False  # nobody asked for grey, but a sample showed no colour
+    # These two cover the pictures that have been asked for so far.
+    unreadable: dict[int, str] = field(default_factory=dict, init=False)  # and why
+    made_grey: set[int] = field(default_factory=set, init=False)  # those with colour that the sample missed
     _cache: _Cache = field(default_factory=_Cache, init=False)
 
     @property
@@ -74,6 +78,11 @@ class LazyImages:
     @property
     def ndim(self) -> int:
         return len(self.shape)
+
+    @property
+    def gains_from_threads(self) -> bool:
+        """Decoding a tiny picture is mostly Python's work, which threads would only fight over."""
+        return self.are_scenes or math.prod(self.shape[1:3]) > 64 * 64
 
     def __len__(self) -> int:
         return len(self.places)
@@ -98,9 +107,9 @@ class LazyImages:
             if scene is not None:
                 images[row] = scene if scene.shape == size else centre_cropped(scene[None], (size[0], size[1]))[0]
 
-        if self.are_scenes:
+        if self.gains_from_threads:
             in_parallel(fill, range(len(indices)))
-        else:  # A small picture is mostly Python's work, which threads would only fight over.
+        else:
             for row in range(len(indices)):
                 fill(row)
         return images
@@ -133,29 +142,39 @@ class LazyImages:
         scene = self._cache.get(key)
         if scene is None and index not in self.unreadable:
             try:
-                scene = self.read(self.places[index], framing)
+                scene = self._read(index, framing)
             except InputError as error:
                 self.unreadable[index] = str(error)
             else:
                 self._cache.put(key, scene, _SCENE_CACHE_BYTES if self.are_scenes else _SMALL_CACHE_BYTES)
         return scene
 
-    def read(self, place: Place, framing: Framing) -> Array:
-        """Decode and resize one picture, and give it the stack's colour and range."""
+    def _read(self, index: int, framing: Framing) -> Array:
         from tui_vision.data.pictures.decoding import decode
 
-        picture, black, white = (
-            (place.pixels, 0.0, place.white) if isinstance(place, InMemory) else (decode(place), 0.0, 255.0)
-        )
-        if not isinstance(picture, np.ndarray):
-            picture = picture if self.colour or picture.mode == "L" else picture.convert("L")
-        elif not isinstance(place, InMemory):
-            black, white = self.deep_range or own_range(picture)
+        place = self.places[index]
+        # An average over large areas loses nothing if the decoder does part of it, which is far quicker.
+        may_reduce = framing.filter == "area" and 4 * max(framing.resized_shape((1, 1))) <= WORKING_SIDE
+        picture = place.pixels if isinstance(place, InMemory) else decode(place, WORKING_SIDE if may_reduce else None)
+        value_range = (0.0, place.white) if isinstance(place, InMemory) else self.range_of(picture)
         try:
-            scene = with_colour(resized(picture, framing), self.colour)
+            scene = resized(picture, framing)
         except InputError as error:
             raise InputError(f"{place}: {error}") from error
-        if scene.dtype == self.dtype == np.uint8 and (black, white) == (0, self.white):
-            return scene
-        scene = ((scene.astype(np.float32) - black) * (self.white / (white - black))).clip(0, self.white)
-        return np.asarray(scene.round() if self.dtype == np.uint8 else scene, self.dtype)
+        if self.grey_by_sample and scene.ndim == 3 and has_colour(scene):
+            self.made_grey.add(index)
+        return self.conformed(scene, *value_range)
+
+    def range_of(self, picture: Array | Image) -> tuple[float, float]:
+        """The values of black and white in a decoded file."""
+        return (self.deep_range or own_range(picture)) if isinstance(picture, np.ndarray) else (0.0, 255.0)
+
+    def conformed(self, picture: Array, black: float, white: float) -> Array:
+        """With the stack's colour, range and type."""
+        picture = with_colour(picture, self.colour)
+        if (black, white) != (0, self.white):
+            picture = (picture.astype(np.float32) - black) * (self.white / (white - black))
+        if picture.dtype == np.uint8:
+            return picture.astype(self.dtype, copy=False)
+        picture = picture.clip(0, self.white)
+        return (picture.round() if self.dtype == np.uint8 else picture).astype(self.dtype)

@@ -3,6 +3,7 @@
 import hashlib
 import io
 import os
+import stat
 import zipfile
 import zlib
 from functools import lru_cache
@@ -37,6 +38,8 @@ Place: TypeAlias = PictureFile | InMemory
 
 def open_file(file: PictureFile) -> BinaryIO:
     if isinstance(file, str):
+        if not stat.S_ISREG(os.stat(file).st_mode):  # noqa: PTH116
+            raise InputError(f"{file}: not a file")  # Opening a pipe would wait for ever.
         return open(file, "rb")  # noqa: PTH123
     if file.member.file_size > MAX_PACKED_PICTURE:
         raise InputError(f"{file}: unpacks to more than the limit of {MAX_PACKED_PICTURE / 1e6:g} MB for a picture")

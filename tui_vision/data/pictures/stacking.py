@@ -9,16 +9,19 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tui_vision.core.arrays import Array
 from tui_vision.core.workers import in_parallel
-from tui_vision.data.framing import PHOTOGRAPH_FRAMING, Framing, Shape
+from tui_vision.data.framing import PHOTOGRAPH_FRAMING, Framing, Shape, resized
 from tui_vision.data.pictures.decoding import decode, is_deep, opened, upright_shape
 from tui_vision.data.pictures.lazy import LazyImages
 from tui_vision.data.pictures.places import InMemory, PictureFile, Place
+from tui_vision.data.readers.reading import WORKING_SIDE
 from tui_vision.data.values import BLOCK, black_and_white, has_colour
 from tui_vision.errors import InputError
 from tui_vision.progress import OnProgress
 
 SMALL_SIDE = 128  # pictures of one size, up to this, are kept as they are, like the images of an array
+_MOST_QUICK_FILES, _MOST_QUICK_VALUES = 15_000, 150_000_000  # about a second of reading
 _SAMPLE = 64
 _COLOUR_SAMPLE_PIXELS = 30_000_000  # no more are decoded in the search for colour
 
@@ -28,6 +31,12 @@ class _Header(NamedTuple):
     shape: Shape
     deep: bool
     may_have_colour: bool
+
+
+class _Read(NamedTuple):
+    values: Array
+    black_and_white: tuple[float, float]
+    was_resized: bool
 
 
 def lazy_stack(places: Sequence[Place], shape: Shape | None = None, grey: bool = False) -> LazyImages:
@@ -40,10 +49,12 @@ def lazy_stack(places: Sequence[Place], shape: Shape | None = None, grey: bool =
     of_one_size = shape is not None or most >= 0.9 * len(headers)
     # Enlarging small pictures to a photograph's size would only make them slow.
     is_photograph = shape is None and (min(usual) >= 224 or max(usual) > 256)
+    colour = not grey and _any_colour(headers)
     return LazyImages(
         places,
         PHOTOGRAPH_FRAMING if is_photograph else Framing(usual, filter="area"),
-        colour=not grey and _any_colour(headers),
+        colour,
+        grey_by_sample=not (grey or colour),
         are_scenes=not of_one_size or max(usual) > SMALL_SIDE,
         dtype=np.dtype(np.float32 if any(header.deep for header in headers) else np.uint8),
     )
@@ -61,6 +72,40 @@ def with_one_range(images: LazyImages, on_progress: OnProgress) -> LazyImages:
     lows, highs, wholes = zip(*ranges, strict=True)
     black, white = black_and_white(min(lows), max(*highs, 255 if all(wholes) else 0), all(wholes))
     return replace(images, dtype=np.dtype(np.float32), white=white - black, deep_range=(black, white))
+
+
+def is_quick_to_read(stack: LazyImages) -> bool:
+    return not stack.are_scenes and len(stack) <= _MOST_QUICK_FILES and math.prod(stack.shape) <= _MOST_QUICK_VALUES
+
+
+def read_all(stack: LazyImages, on_progress: OnProgress) -> tuple[Array, LazyImages, int]:
+    """The pictures that can be read, the stack as they turned out to be, and how many had to be resized."""
+    size = stack.shape[1:3]
+
+    def read(file: Place) -> _Read | str:
+        assert not isinstance(file, InMemory)
+        try:
+            picture = decode(file, WORKING_SIDE)
+        except InputError as error:
+            return str(error)
+        values = np.asarray(picture)
+        fits = values.shape[:2] == size
+        return _Read(values if fits else resized(values, stack.framing), stack.range_of(picture), not fits)
+
+    results: list[_Read | str] = []
+    for start in range(0, len(stack), BLOCK):
+        on_progress(f"reading {len(stack):,} pictures", start / len(stack))
+        files = stack.places[start : start + BLOCK]
+        results += in_parallel(read, files) if stack.gains_from_threads else map(read, files)
+    pictures = [result for result in results if not isinstance(result, str)]
+    if stack.grey_by_sample and any(values.ndim == 3 and has_colour(values) for values, _, _ in pictures):
+        stack = replace(stack, colour=True)
+    stack.unreadable.update({index: result for index, result in enumerate(results) if isinstance(result, str)})
+
+    images = np.empty((len(pictures), *stack.shape[1:]), stack.dtype)
+    for row, (values, value_range, _) in enumerate(pictures):
+        images[row] = stack.conformed(values, *value_range)
+    return images, stack, sum(was_resized for _, _, was_resized in pictures)
 
 
 def _deep_range(file: PictureFile) -> tuple[float, float, bool] | None:

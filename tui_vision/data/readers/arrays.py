@@ -1,36 +1,58 @@
 """NumPy's .npy and .npz files."""
 
-import re
 import tokenize
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from tui_vision.core.arrays import Array
 from tui_vision.data.dataset import Dataset
-from tui_vision.data.labels import read_text_labels
-from tui_vision.data.readers.assemble import Part, assemble, choose_parts, part_of
-from tui_vision.data.readers.options import ReadOptions
+from tui_vision.data.readers.assemble import Part, assemble_as_asked
+from tui_vision.data.readers.options import Request
+from tui_vision.data.readers.parts import choose_parts, role_of, words_of
 from tui_vision.data.readers.reading import check_size, first_few, reading, user_path
+from tui_vision.data.readers.tables.labels import labels_of_rows
 from tui_vision.errors import InputError
 
-_WORDS = {
-    "images": ("images", "image", "imgs", "img", "x", "data", "features", "inputs"),
-    "labels": ("labels", "label", "y", "targets", "target"),
-}
+_IMAGE_WORDS = ("images", "image", "imgs", "img", "x", "data", "features", "inputs")
+_LABEL_WORDS = ("labels", "label", "y", "targets", "target")
 
 
-def read_numpy(source: str, path: Path, options: ReadOptions) -> Dataset:
+def read_numpy(source: str, path: Path, request: Request) -> Dataset:
     notes: list[str] = []
     with _opened(path) as content:
-        parts = [Part(content, None)] if isinstance(content, np.ndarray) else _parts(path, content, notes)
-    if options.labels and len(parts) == 1 and parts[0].labels is None and parts[0].images.ndim:
-        parts = [parts[0]._replace(labels=_read_labels(user_path(options.labels), len(parts[0].images)))]
-    return assemble(source, parts, options.shape, notes=notes)
+        if isinstance(content, np.ndarray):
+            parts = [Part(content, None)]
+        else:
+            parts = _named_parts(source, content.files, content.__getitem__, notes) or [_by_size(path, content)]
+    return _assemble(source, parts, request, notes)
+
+
+def read_numpy_files(source: str, paths: list[Path], request: Request) -> Dataset | None:
+    """Files named as an archive's arrays are, such as x_train.npy and y_train.npy. None if they are not."""
+    notes: list[str] = []
+    by_name = {path.stem: path for path in paths}
+    if len(by_name) < len(paths) or not _keys_by_part(list(by_name), _LABEL_WORDS):
+        return None
+    parts = _named_parts(source, list(by_name), lambda name: _only_array(by_name[name]), notes)
+    return _assemble(source, parts, request, notes) if parts else None
+
+
+def _assemble(source: str, parts: list[Part], request: Request, notes: list[str]) -> Dataset:
+    if request.options.labels is not None and len(parts) == 1 and parts[0].labels is None and parts[0].images.ndim:
+        path = user_path(request.options.labels)
+        if "labels" in request.obeyed:
+            raise InputError(f"{path}: cannot label both --data and --test-data; save each with its labels in an .npz")
+        request.obeyed.add("labels")
+        count = len(parts[0].images)
+        is_array = path.suffix.lower() in (".npy", ".npz")
+        labels = _only_array(path, _LABEL_WORDS) if is_array else labels_of_rows(path, count, request, notes)
+        parts = [parts[0]._replace(labels=labels)]
+    return assemble_as_asked(source, parts, request, notes)
 
 
 @contextmanager
@@ -44,6 +66,8 @@ def _opened(path: Path) -> Iterator[Any]:
             if magic.startswith(b"PK"):
                 with np.load(file) as archive:
                     check_size(path, 0, sum(member.file_size for member in archive.zip.infolist()))
+                    if not all(name.endswith(".npy") for name in archive.zip.namelist()):
+                        raise InputError(f"{path}: a zip file, but not of NumPy arrays; unpack it and give the folder")
                     yield archive
             else:
                 mapped = np.load(path, mmap_mode="r")  # checks the header against the file's length
@@ -57,45 +81,60 @@ def _opened(path: Path) -> Iterator[Any]:
             raise OSError(error) from error
 
 
-def _parts(path: Path, archive: Any, notes: list[str]) -> list[Part]:
-    if not all(name.endswith(".npy") for name in archive.zip.namelist()):
-        raise InputError(f"{path}: a zip file, but not of NumPy arrays; unpack it and give the folder")
-    images, labels = (_keys_by_part(archive.files, kind) for kind in _WORDS)
-    if images:
-        sides = choose_parts(path, images, notes)
-        label_key = {key: labels.get(part) for part, key in images.items()}
-        if labels or len(archive.files) == len(images):
-            return [Part(archive[key], archive.get(label_key[key]), held_out) for key, held_out in sides.items()]
-    if len(archive.files) in (1, 2):  # whatever their names, the larger array is the images
-        larger, *smaller = sorted(archive.values(), key=np.size, reverse=True)
-        return [Part(larger, smaller[0] if smaller else None)]
-    raise InputError(
-        f"{path}: cannot tell images from labels among [{first_few(archive.files)}]; "
-        "name them x and y, or x_train, y_train, x_test and y_test"
-    )
+def _only_array(path: Path, words: Sequence[str] = ()) -> Array:
+    """What a file holds. Of an archive's several arrays, the one that is named by one of the words."""
+    with _opened(path) as content:
+        if isinstance(content, np.ndarray):
+            return content
+        keys = content.files if len(content.files) == 1 else list(_keys_by_part(content.files, words).values())
+        if len(keys) != 1:
+            raise InputError(f"{path}: should hold one array, but holds [{first_few(content.files)}]")
+        return np.asarray(content[keys[0]])
 
 
-def _keys_by_part(keys: list[str], kind: str) -> dict[str | None, str]:
-    """The keys that name images, or labels.
+def _named_parts(source: str, keys: list[str], array: Callable[[str], Array], notes: list[str]) -> list[Part]:
+    """None at all, if the names do not say which arrays are images and which are labels."""
+    labels = _keys_by_part(keys, _LABEL_WORDS)
+    images = _keys_by_part([key for key in keys if key not in labels.values()], _IMAGE_WORDS)
+    label_key = {key: labels.get(part) for part, key in images.items()}
+    is_part = {key: bool(label_key[key] or role_of(key) or not part) for part, key in images.items()}
+    label_key = {key: label for key, label in label_key.items() if is_part[key]}
+    if not label_key or not (any(label_key.values()) or len(keys) == len(label_key)):
+        return []
+    labelled = {key: label is not None for key, label in label_key.items()}
+    sides = choose_parts(source, labelled, notes, lambda *_: "name them x_train, y_train, x_test and y_test")
+    if unused := [key for key in keys if key not in (*label_key, *label_key.values())]:
+        notes.append(f"{source}: left out {first_few(unused)}")
+    return [
+        Part(array(key), array(label) if (label := label_key[key]) else None, held_out)
+        for key, held_out in sides.items()
+    ]
 
-    >>> _keys_by_part(["X_train", "testImages", "y_train", "x_mean"], "images")
-    {'test': 'testImages', 'train': 'X_train'}
+
+def _by_size(path: Path, archive: Any) -> Part:
+    """Of one or two arrays, whatever their names, the larger is the images."""
+    if len(archive.files) not in (1, 2):
+        raise InputError(
+            f"{path}: cannot tell images from labels among [{first_few(archive.files)}]; "
+            "name them x and y, or x_train, y_train, x_test and y_test"
+        )
+    larger, *smaller = sorted(archive.values(), key=np.size, reverse=True)
+    return Part(larger, smaller[0] if smaller else None)
+
+
+def _keys_by_part(keys: list[str], words: Sequence[str]) -> dict[str, str]:
+    """The keys that hold one of the words, by the rest of their names.
+
+    >>> _keys_by_part(["X_train", "testImages", "y_train", "xval"], _IMAGE_WORDS)
+    {'test': 'testImages', 'train': 'X_train', 'val': 'xval'}
     """
-    found: dict[str | None, str] = {}
-    for word in _WORDS[kind]:
+    found: dict[str, str] = {}
+    for word in words:
         for key in keys:
-            rest, count = re.subn(f"^{word}[-_ ]?|[-_ ]?{word}$", "", key.lower(), count=1)
-            if count and (not rest or part_of(rest)):
-                found.setdefault(part_of(rest), key)
+            others = [other for other in words_of(key) if other != word]
+            run_together = key.lower().removeprefix(word).removesuffix(word)
+            if word in words_of(key):
+                found.setdefault(" ".join(others), key)
+            elif run_together != key.lower() and role_of(run_together):
+                found.setdefault(run_together, key)
     return found
-
-
-def _read_labels(path: Path, count: int) -> NDArray[Any]:
-    if path.suffix.lower() == ".npy":
-        with _opened(path) as content:
-            labels = np.asarray(content)
-    else:
-        labels = read_text_labels(path)
-    if labels.shape[:1] != (count,):
-        raise InputError(f"{path}: holds {labels.size:,} labels for {count:,} images; each image needs one")
-    return labels

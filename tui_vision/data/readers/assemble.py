@@ -1,8 +1,7 @@
 """From the arrays that a reader found to a Dataset: shape, colour, value range, classes and split."""
 
 import math
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +10,7 @@ from tui_vision.core.arrays import Array
 from tui_vision.data.dataset import UNLABELLED, Dataset
 from tui_vision.data.labels import find_classes, one_label_each
 from tui_vision.data.pictures.lazy import LazyImages
+from tui_vision.data.readers.options import Request
 from tui_vision.data.readers.reading import check_size, first_few
 from tui_vision.data.split import stratified_split
 from tui_vision.data.values import BLOCK, black_and_white, compact, grey_stack, has_colour, on_a_ground
@@ -62,6 +62,15 @@ def assemble(
     return labelled_and_split(source, compact(images), labels, held_out, (black, white), notes)
 
 
+def assemble_as_asked(source: str, parts: Sequence[Part], request: Request, notes: Sequence[str] = ()) -> Dataset:
+    """`assemble`, for a file of the user's. --image-shape is obeyed if the images end up with that shape."""
+    shape = request.options.shape
+    dataset = assemble(source, parts, shape, notes=notes, grey=request.options.grey)
+    if shape and dataset.shape == shape[:2]:
+        request.obeyed.add("image_shape")
+    return dataset
+
+
 def labelled_and_split(
     source: str,
     images: Array | LazyImages,
@@ -92,20 +101,6 @@ def range_notes(source: str, black: float, white: float) -> list[str]:
     if black:
         return [f"{source}: took {black:,g} for black and {white:,g} for white"]
     return [] if white in (1, 255) else [f"{source}: took {white:,g} for white"]
-
-
-def part_of(name: str) -> str | None:
-    """The part of a split that a folder or an array is named for: "train", "test", "val" or None."""
-    named = re.fullmatch(r"(?:.*[-_ ])?(train|test|val)(?:ing|id|idation)?(?:[-_ ]?(?:set|data))?", name.lower())
-    return named[1] if named else None
-
-
-def choose_parts(source: object, names: Mapping[str | None, str], notes: list[str]) -> dict[str, bool]:
-    """Given each part's name, the names to read and whether to hold each out. Validation stands in for a test part."""
-    sides = {"train": False, "test" if "test" in names else "val": True}
-    chosen = {names[part]: held_out for part, held_out in sides.items() if part in names} or {names[None]: False}
-    notes += [f"{source}: left out {name}" for name in names.values() if name not in chosen]
-    return chosen
 
 
 def square_shape(values: int) -> tuple[int, int] | None:

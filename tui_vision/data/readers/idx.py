@@ -2,29 +2,43 @@
 
 import math
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tui_vision.data.readers.assemble import Part
+from tui_vision.data.dataset import Dataset
+from tui_vision.data.readers.assemble import Part, assemble_as_asked
+from tui_vision.data.readers.options import Request
+from tui_vision.data.readers.parts import role_of
 from tui_vision.data.readers.reading import check_size, reading, unpacked
 from tui_vision.errors import InputError
 
 _TYPES = {0x08: "u1", 0x09: "i1", 0x0B: ">i2", 0x0C: ">i4", 0x0D: ">f4", 0x0E: ">f8"}
-_NAME = re.compile(r"(?!\.)(?P<part>.*?)[-_.]?(?P<kind>images|labels)[-_.](idx\d?([-_.]\w+?)?|ubyte)(\.gz)?", re.I)
+IDX_NAME = re.compile(r"(?!\.)(?P<part>.*?)[-_.]?(?P<kind>images|labels)[-_.](idx\d?([-_.]\w+?)?|ubyte)(\.gz)?", re.I)
+_QMNIST_COLUMNS = 8
 
 
 def idx_files(folder: Path) -> dict[tuple[str, str], Path]:
     """The IDX files in a folder, by part ("train", "t10k", "emnist-digits-test") and kind ("images", "labels")."""
     # Unpacked files come last, and so win over their gzipped twins.
     paths = sorted(folder.iterdir(), key=lambda path: path.suffix.lower() != ".gz")
-    named = [(name, path) for path in paths if (name := _NAME.fullmatch(path.name)) and path.is_file()]
+    named = [(name, path) for path in paths if (name := IDX_NAME.fullmatch(path.name)) and path.is_file()]
     return {(name["part"].lower(), name["kind"].lower()): path for name, path in named}
 
 
-def read_idx_folder(folder: Path) -> list[Part]:
+def read_idx_folder(source: str, folder: Path, request: Request) -> Dataset:
+    parts = idx_parts(folder)
+    # EMNIST stores its images column by column.
+    transposed = any(name.startswith("emnist") for name, _ in idx_files(folder)) and parts[0].images.ndim == 3
+    if transposed:
+        parts = [part._replace(images=part.images.swapaxes(1, -1)) for part in parts]
+    return replace(assemble_as_asked(source, parts, request), may_be_transposed=transposed)
+
+
+def idx_parts(folder: Path) -> list[Part]:
     files = idx_files(folder)
     names = sorted({name for name, _ in files}, key=lambda name: (_is_held_out(name), name))
     if len(names) > len(set(map(_is_held_out, names))):
@@ -37,8 +51,11 @@ def read_idx_folder(folder: Path) -> list[Part]:
                 raise InputError(f"{folder}: the IDX file of {name} {kind} is missing; put it beside the others")
         images = read_idx(files[name, "images"])
         labels = read_idx(files[name, "labels"]) if labelled else None
-        if name.startswith("emnist") and images.ndim == 3:  # EMNIST stores its images column by column
-            images = images.swapaxes(1, 2)
+        if labels is not None and labels.shape[1:] == (_QMNIST_COLUMNS,) and labels.max() > 1:
+            raise InputError(
+                f"{files[name, 'labels']}: holds eight numbers for each image, as QMNIST's extended labels do; "
+                "keep only the first, which is the class"
+            )
         parts.append(Part(images, labels, _is_held_out(name)))
     return parts
 
@@ -64,4 +81,4 @@ def read_idx(path: Path) -> NDArray[Any]:
 
 
 def _is_held_out(part: str) -> bool:
-    return part.endswith(("t10k", "test"))
+    return role_of(part) in ("test", "val")

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from tui_vision.errors import InputError
+from tui_vision.shell import shell_word
 
 MAX_IMAGES = 2_000_000
 MAX_CLASSES = 10_000
@@ -17,6 +18,8 @@ MAX_BYTES = 4_000_000_000  # of one data set, unpacked
 MAX_PACKED_PICTURE = 250_000_000  # bytes of one picture in a zip file, unpacked
 MAX_LINE = 10_000_000  # characters in a line of text
 MAX_PICTURE_PIXELS = 250_000_000  # the largest phone cameras take 200 million
+WORKING_SIDE = 1024  # a picture is reduced to this for viewing and preparing
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".data", ".tra", ".tes")  # the last three are UCI's
 
 
 def check_size(source: object, images: int, unpacked_bytes: int) -> None:
@@ -35,6 +38,11 @@ def user_path(text: str) -> Path:
 def first_few(names: Sequence[str]) -> str:
     """The start of a list that may be long, for a message."""
     return ", ".join([*names[:10], "…"] if len(names) > 10 else names)
+
+
+def data_options(train: str, held_out: str | None = None) -> str:
+    """What to type to read these sources."""
+    return f"--data {shell_word(train)}" + (f" --test-data {shell_word(held_out)}" if held_out else "")
 
 
 @contextmanager

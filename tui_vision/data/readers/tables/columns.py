@@ -10,15 +10,16 @@ from itertools import pairwise
 from pathlib import Path
 
 from tui_vision.data.labels import LABEL_HEADINGS, natural_order
+from tui_vision.data.readers.tables.delimiter import find_delimiter
 from tui_vision.errors import InputError
+from tui_vision.shell import shell_word
 
-DELIMITERS = "\t;|, "  # rarest first, since commas may be decimal and spaces may be padding
 _FEWEST_PIXELS = 4
 _SERIAL_NAME = re.compile(r"|unnamed: ?0|(image|row)?[ _]?(id|idx|index)")
 
 
 @dataclass(frozen=True)
-class Layout:
+class Columns:
     delimiter: str
     first_row: int  # how many of the lines come before the data
     header: str | None  # its line
@@ -28,20 +29,20 @@ class Layout:
     ignored: list[str]  # the names of the columns of text that are not the label
 
 
-def find_layout(path: Path, lines: Sequence[str], label_column: str | None) -> Layout:
+def find_columns(path: Path, lines: Sequence[str], label_column: str | None) -> Columns:
     """`lines` are the file's first, without the blank ones."""
-    delimiter = next(
-        (
-            mark
-            for mark in DELIMITERS
-            if statistics.median_high(line.count(mark) for line in lines) >= _FEWEST_PIXELS - 1
-        ),
-        ",",
-    )
+    delimiter = find_delimiter(lines, _FEWEST_PIXELS)
+    if delimiter == " " and re.search(r'[,;]"?(\d+ ){15}', lines[-1]):
+        raise InputError(
+            f"{path}: keeps all of an image's pixels in one cell, as FER2013 does; give each pixel a column of its own"
+        )
     rows = [cells(line, delimiter) for line in lines]
     first_row = next((place for place, row in enumerate(rows) if _is_data(row)), None)
-    if first_row is None:
-        raise InputError(f"{path}: has no rows of pixels; each row should hold one image, with one number a column")
+    if first_row is None or max(map(len, rows)) < _FEWEST_PIXELS:
+        raise InputError(
+            f"{path}: has no rows of pixels, with one number in each column; "
+            f"if it lists the labels of pictures, give --data FOLDER --labels {shell_word(str(path))}"
+        )
     data = rows[first_row:]
     width = statistics.mode(map(len, data))
     data = [row for row in data if len(row) == width]  # the reader reports the others, with their line numbers
@@ -61,7 +62,7 @@ def find_layout(path: Path, lines: Sequence[str], label_column: str | None) -> L
     pixels = [place for place in used if place != label and place not in text]
     if names and len({re.sub(r"\d+", "#", names[place], count=1) for place in pixels}) == 1:
         pixels.sort(key=lambda place: natural_order(names[place]))  # in case pixel10 was sorted before pixel2
-    return Layout(
+    return Columns(
         delimiter,
         first_row,
         lines[headers[0]] if headers else None,

@@ -13,20 +13,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tui_vision.data.dataset import Dataset
-from tui_vision.data.readers.assemble import Part, assemble, square_shape
-from tui_vision.data.readers.columns import DELIMITERS, Layout, cells, find_layout, is_number, tidy
-from tui_vision.data.readers.options import ReadOptions
+from tui_vision.data.readers.assemble import Part, assemble_as_asked, square_shape
+from tui_vision.data.readers.options import ReadOptions, Request
 from tui_vision.data.readers.reading import MAX_LINE, check_size, unpacked
+from tui_vision.data.readers.tables.columns import Columns, cells, find_columns, is_number, tidy
+from tui_vision.data.readers.tables.delimiter import DELIMITERS
 from tui_vision.data.values import compact
 from tui_vision.errors import InputError
-from tui_vision.progress import OnProgress
 
 _BLOCK_CHARACTERS = 1_000_000
-_LAYOUT_LINES = 120
+_TOP_LINES = 120
 _Lines = dict[int, str]  # by line number
 
 
-def read_table(source: str, path: Path, options: ReadOptions, progress: OnProgress) -> Dataset:
+def read_table(source: str, path: Path, request: Request) -> Dataset:
+    options = request.options
+    request.obeyed.add("label_column")
     size = path.stat().st_size
     check_size(path, 0, size)
     label_codes: dict[str, int] = {}
@@ -37,26 +39,26 @@ def read_table(source: str, path: Path, options: ReadOptions, progress: OnProgre
             top = list(next(blocks).items())
             if not top:
                 raise InputError(f"{path}: holds only blank lines")
-            layout = find_layout(path, [line for _, line in top[:_LAYOUT_LINES]], options.label_column)
-            for lines in chain([dict(top[layout.first_row :])], blocks):
-                values = _parse(path, lines, layout, label_codes)
-                pixel_blocks.append(compact(values.take(layout.pixels, axis=1)))
-                code_blocks.append(values[:, layout.label or 0].copy())
-                progress(f"reading {path.name}", raw.tell() / size)
+            columns = find_columns(path, [line for _, line in top[:_TOP_LINES]], options.label_column)
+            for lines in chain([dict(top[columns.first_row :])], blocks):
+                values = _parse(path, lines, columns, label_codes)
+                pixel_blocks.append(compact(values.take(columns.pixels, axis=1)))
+                code_blocks.append(values[:, columns.label or 0].copy())
+                request.on_progress(f"reading {path.name}", raw.tell() / size)
         except csv.Error as error:
             raise InputError(f"{path}: not a table with one number a column ({error})") from error
     pixels = np.concatenate(pixel_blocks)
     pixel_blocks.clear()
 
-    notes = [f"{path}: left out the text in {', '.join(layout.ignored)}"] if layout.ignored else []
+    notes = [f"{path}: left out the text in {', '.join(columns.ignored)}"] if columns.ignored else []
     labels = None
-    if layout.label is not None:
+    if columns.label is not None:
         labels = np.array(list(label_codes), object)[np.concatenate(code_blocks).astype(np.intp)]
     elif not options.label_column and not _fits(pixels.shape[1], options):
         end = _label_end(path, pixels, options)
         pixels, labels = (pixels[:, 1:], pixels[:, 0]) if end == "first" else (pixels[:, :-1], pixels[:, -1])
         notes.append(f"{path}: took the {end} column for the labels; --label-column chooses another")
-    return assemble(source, [Part(pixels, labels)], options.shape, notes=notes)
+    return assemble_as_asked(source, [Part(pixels, labels)], request, notes)
 
 
 def _blocks(path: Path, file: TextIO) -> Iterator[_Lines]:
@@ -72,41 +74,48 @@ def _blocks(path: Path, file: TextIO) -> Iterator[_Lines]:
         if line.strip(DELIMITERS + '"\n'):
             block[number] = line
             rows += 1
-        check_size(path, max(rows - 1, number // 4), characters)  # blank lines count too, so that they end
+        # A blank line counts as a quarter of an image, so that endless blank lines reach the limit too.
+        check_size(path, max(rows - 1, number // 4), characters)
         if characters - block_start > _BLOCK_CHARACTERS and len(block) > 4:
             yield block
             block, block_start = {}, characters
     yield block
 
 
-def _parse(path: Path, lines: _Lines, layout: Layout, label_codes: dict[str, int]) -> NDArray[Any]:
+def _parse(path: Path, lines: _Lines, columns: Columns, label_codes: dict[str, int]) -> NDArray[Any]:
     """Every column as numbers: a label becomes its code in `label_codes`, which grows, and a spare column zero."""
-    lines = {number: line for number, line in lines.items() if line != layout.header}  # joined files repeat it
+    lines = {number: line for number, line in lines.items() if line != columns.header}  # joined files repeat it
     if not lines:
-        return np.empty((0, layout.width), np.float32)
-    converters: dict[Any, Any] = dict.fromkeys(set(range(layout.width)).difference(layout.pixels), lambda _: 0)
-    if layout.label is not None:
-        converters[layout.label] = lambda label: label_codes.setdefault(label.strip(), len(label_codes))
-    tidied = [tidy(line, layout.delimiter) for line in lines.values()]
-    # Integers parse several times faster. Before 2.3, NumPy would cut a fraction down to one, so none is offered.
-    has_fractions = any("." in line or "-" in line for line in tidied)
-    for dtype in [np.float32] if has_fractions else [np.int32, np.float32]:
+        return np.empty((0, columns.width), np.float32)
+    converters: dict[Any, Any] = dict.fromkeys(set(range(columns.width)).difference(columns.pixels), lambda _: 0)
+    if columns.label is not None:
+        converters[columns.label] = lambda label: label_codes.setdefault(label.strip(), len(label_codes))
+    tidied = [tidy(line, columns.delimiter) for line in lines.values()]
+    # Integers parse several times faster. But before 2.3, NumPy makes an integer of 0.5 or nan without an error.
+    for dtype in [np.int32, np.float32] if all(map(_may_be_whole, tidied)) else [np.float32]:
         with suppress(ValueError):
-            values = np.loadtxt(tidied, dtype, None, layout.delimiter, converters, ndmin=2, quotechar='"')
-            if values.shape == (len(lines), layout.width) and np.isfinite(values).all() and "" not in label_codes:
+            values = np.loadtxt(tidied, dtype, None, columns.delimiter, converters, ndmin=2, quotechar='"')
+            if values.shape == (len(lines), columns.width) and np.isfinite(values).all() and "" not in label_codes:
                 return values
-    raise _first_fault(path, lines, layout)
+    raise _first_fault(path, lines, columns)
 
 
-def _first_fault(path: Path, lines: _Lines, layout: Layout) -> InputError:
+def _may_be_whole(line: str) -> bool:
+    """Whether a line has no fraction, sign, nan or inf. Searching for one character is quick, so that comes first."""
+    if "." in line or "-" in line:
+        return False
+    return not (("n" in line or "N" in line) and ("nan" in line.lower() or "inf" in line.lower()))
+
+
+def _first_fault(path: Path, lines: _Lines, columns: Columns) -> InputError:
     """Go through a block that failed, slowly, to say where."""
     for number, line in lines.items():
-        row = cells(line, layout.delimiter)
-        if len(row) != layout.width:
-            return InputError(f"{path}: line {number} has {len(row)} values, not {layout.width}; mend or remove it")
-        if layout.label is not None and not row[layout.label]:
+        row = cells(line, columns.delimiter)
+        if len(row) != columns.width:
+            return InputError(f"{path}: line {number} has {len(row)} values, not {columns.width}; mend or remove it")
+        if columns.label is not None and not row[columns.label]:
             return InputError(f"{path}: line {number} has no label; mend or remove it")
-        for place in layout.pixels:
+        for place in columns.pixels:
             if not is_number(row[place]):
                 cell = row[place][:30]
                 return InputError(f"{path}: line {number}, column {place + 1}: {cell!r} is not a number; mend it")
@@ -130,7 +139,11 @@ def _label_end(path: Path, values: NDArray[Any], options: ReadOptions) -> str:
 
 
 def _is_pixel(column: NDArray[Any], neighbour: NDArray[Any]) -> bool:
-    """A corner pixel is fractional, or nearly always the blank that its neighbour often is, or follows it."""
+    """Whether a column at one end of the rows holds a corner pixel, and so not the labels.
+
+    Labels are whole numbers that have nothing to do with the next column. A pixel may be a fraction; or it is nearly
+    always the background, as its neighbour often is; or it rises and falls with its neighbour.
+    """
     usual = np.median(column)
     if (column % 1).any() or ((column == usual).mean() > 0.8 and (neighbour == usual).mean() > 0.3):
         return True

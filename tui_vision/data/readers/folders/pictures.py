@@ -1,0 +1,133 @@
+"""A folder or a zip file of pictures, labelled by its folders or by a file."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from tui_vision.core.arrays import Array
+from tui_vision.data.dataset import Dataset
+from tui_vision.data.labels import check_class_count, class_key, matched_classes
+from tui_vision.data.pictures.lazy import LazyImages
+from tui_vision.data.pictures.stacking import is_quick_to_read, lazy_stack, read_all, with_one_range
+from tui_vision.data.readers.assemble import labelled_and_split, range_notes
+from tui_vision.data.readers.folders.layout import Layout
+from tui_vision.data.readers.folders.listing import Folder, Listing
+from tui_vision.data.readers.options import Request
+from tui_vision.data.readers.parts import choose_parts, role_of
+from tui_vision.data.readers.reading import TABLE_SUFFIXES, first_few, skipped_notes
+from tui_vision.data.readers.tables.labels import labels_of_pictures
+from tui_vision.errors import InputError
+from tui_vision.shell import shell_word
+
+_Labels = dict[str, str]  # by the route to each picture; empty for a part that has no labels
+
+
+def read_pictures(source: str, path: Path, listing: Listing, request: Request) -> Dataset:
+    notes: list[str] = []
+    routes, labels, held_out = _labelled_routes(source, path, listing, request, notes)
+    check_class_count(source, len(set(labels or ())))
+    notes += _unused_files(source, listing, request, labelled=labels is not None)
+
+    shape = request.options.shape
+    request.obeyed.add("image_shape")
+    grey = request.options.grey or (shape is not None and shape[2:] == (1,))
+    stack = lazy_stack([listing.file_at(route) for route in routes], (shape[0], shape[1]) if shape else None, grey)
+    if stack.dtype != np.uint8:
+        stack = with_one_range(stack, request.on_progress)
+    images: Array | LazyImages = stack
+    if is_quick_to_read(stack):
+        images, stack, resized = read_all(stack, request.on_progress)
+        kept = [index for index in range(len(routes)) if index not in stack.unreadable]
+        if not kept:
+            raise InputError(f"{source}: none of its pictures can be read; {stack.unreadable[0]}")
+        routes, labels, held_out = [routes[i] for i in kept], labels and [labels[i] for i in kept], held_out[kept]
+        notes += skipped_notes(list(stack.unreadable.values()))
+        if resized and not shape:
+            size = "{}×{}".format(*images.shape[1:3])
+            notes.append(f"{source}: resized {resized:,} pictures to {size}; --image-shape sets the size")
+
+    value_range = stack.deep_range or (0.0, 255.0)
+    notes += range_notes(source, *value_range)
+    return replace(labelled_and_split(source, images, labels, held_out, value_range, notes), files=tuple(routes))
+
+
+def _labelled_routes(
+    source: str, path: Path, listing: Listing, request: Request, notes: list[str]
+) -> tuple[list[str], list[str] | None, Array]:
+    """The pictures to read, training ones first, with their labels and whether each is held out."""
+    layout = Layout(source, notes)
+    parts = layout.parts(listing.top)
+    labels = _labels_by_part(layout, parts, path, request)
+
+    def advice(train: str, held_out: str | None) -> str:
+        if held_out is None:
+            return f"choose one, as in {layout.options(parts[train])}"
+        return (
+            f"say which, as in {layout.options(parts[train], parts[held_out])}; if they are classes, give --labels FILE"
+        )
+
+    chosen = choose_parts(source, {name: bool(labels[name]) for name in parts}, notes, advice)
+    if len(chosen) == 2:
+        train, test = chosen
+        names = matched_classes(f"{source}/{test}", set(labels[test].values()), train, set(labels[train].values()))
+        labels[test] = {route: names[label] for route, label in labels[test].items()}
+    routes = [list(labels[name] or parts[name].routes()) for name in chosen]
+
+    left_out = [part for name, part in parts.items() if name not in chosen]
+    accounted = {route for some in (*routes, *map(Folder.routes, left_out)) for route in some}
+    if strays := [route for route in listing.top.routes() if route not in accounted]:
+        notes.append(f"{source}: skipped {len(strays):,} pictures that have no class, such as {strays[0]}")
+    return (
+        [route for some in routes for route in some],
+        [label for name in chosen for label in labels[name].values()] or None,
+        np.repeat(list(chosen.values()), list(map(len, routes))),
+    )
+
+
+def _labels_by_part(layout: Layout, parts: dict[str, Folder], path: Path, request: Request) -> dict[str, _Labels]:
+    """From --labels for a part whose pictures it lists, and otherwise from the part's folders."""
+    listed: _Labels = {}
+    # With two sources, the file is for the one that needs it.
+    if request.options.labels is not None and not (request.two_sources and _has_classes(layout, parts)):
+        listed = labels_of_pictures(path, {name: part.routes() for name, part in parts.items()}, request, layout.notes)
+
+    labels: dict[str, _Labels] = {}
+    known = set(map(class_key, request.known_classes))
+    for name in sorted(parts, key=lambda name: role_of(name) != "train"):
+        labels[name] = {route: listed[route] for route in parts[name].routes() if route in listed} if listed else {}
+        if not labels[name]:
+            is_stray = len(parts) > 1 and role_of(name) is None
+            classes = _classes_if_clear(layout, parts[name], known) if is_stray else layout.classes(parts[name], known)
+            labels[name] = {route: label for label, folder in classes.items() for route in folder.routes()}
+            if is_stray and len(classes) == 1 and not known:
+                labels[name] = {}
+        if role_of(name) == "train":
+            known |= set(map(class_key, set(labels[name].values())))
+    return labels
+
+
+def _has_classes(layout: Layout, parts: dict[str, Folder]) -> bool:
+    return all(len(_classes_if_clear(layout, part, set())) > 1 for part in parts.values())
+
+
+def _classes_if_clear(layout: Layout, part: Folder, known: set[str]) -> dict[str, Folder]:
+    try:
+        return replace(layout, notes=[]).classes(part, known)
+    except InputError:
+        return {}
+
+
+def _unused_files(source: str, listing: Listing, request: Request, labelled: bool) -> list[str]:
+    notes = []
+    labels_name = Path(request.options.labels or "").name
+    if others := [route for route in listing.others if route.rpartition("/")[2] != labels_name]:
+        notes.append(f"{source}: skipped {len(others):,} files that are not named as pictures, such as {others[0]}")
+    if listing.empty:
+        notes.append(f"{source}: skipped folders that are empty: {first_few(listing.empty)}")
+    tables = [route for route in others if route.lower().endswith(TABLE_SUFFIXES) and "readme" not in route.lower()]
+    if tables and not labelled:
+        likeliest = min(tables, key=lambda route: role_of(route) != "train")
+        option = f"--labels {shell_word(str(Path(source, likeliest)))}"
+        notes.append(f"{source}: its folders give no classes; if a file lists them, give it, as in {option}")
+    return notes
