@@ -1,36 +1,49 @@
 """The sets of poses that models are scored in, on screen and in an audit."""
 
 from tui_vision.core import Alteration
+from tui_vision.core.alterations import ALTERATIONS
+from tui_vision.data import Dataset
 from tui_vision.errors import InputError
 
 ROTATION_STEP = 5
 MAX_POSES = 100_000
-
-STANDARD = {
-    "unchanged": Alteration(),
-    "one right": Alteration(right=1),
-    "two down": Alteration(down=2),
-    "brightness 0.7": Alteration(brightness=0.7),
-    "flipped": Alteration(flip="horizontal"),
-}
-
-CURVES: dict[str, tuple[float, ...]] = {
-    "rotate": tuple(range(-45, 46, ROTATION_STEP)),
-    "brightness": tuple(tenths / 10 for tenths in range(2, 21, 2)),
-    "contrast": tuple(tenths / 10 for tenths in range(2, 21, 2)),
-    "zoom": tuple(tenths / 10 for tenths in range(5, 16)),
-    "noise": tuple(twentieths / 20 for twentieths in range(11)),
-}
+FURTHEST_TURN = 45  # degrees; beyond this, a digit is another thing
+_SIDE_OF_SWEEPS = 112  # Lengths in an alteration's sweep suit images up to this size.
 
 MEANING_NOTE = "A flip or a large turn is a change of meaning, not a failure of the model."
 
 
-def standard_poses(border: str) -> tuple[Alteration, ...]:
-    return tuple(pose.but(border=border) for pose in STANDARD.values())
+def changes_meaning(alteration: Alteration, dataset: Dataset) -> bool:
+    """A mirrored or overturned digit is a different thing, and a model is right not to know it. A cat stays a cat."""
+    overturned = FURTHEST_TURN < alteration.rotate % 360 < 360 - FURTHEST_TURN
+    return dataset.flips_change_meaning and (alteration.flip != "none" or overturned)
 
 
-def curve_poses(setting: str) -> tuple[Alteration, ...]:
-    return tuple(Alteration().but(**{setting: value}) for value in CURVES[setting])
+def standard_poses(dataset: Dataset, border: str) -> dict[str, Alteration]:
+    """A few everyday conditions, by name. Figures are written off centre; photographs suffer from their camera."""
+    poses = {"unchanged": Alteration(), "1 px right": Alteration(right=1)}
+    if dataset.on_plain_ground:
+        poses |= {"2 px down": Alteration(down=2), "brightness 0.7": Alteration(brightness=0.7)}
+    else:
+        blur = min(max(1, round(2 * min(dataset.shape) / _SIDE_OF_SWEEPS)) / 2, 20)
+        poses[f"blur {blur:g}"] = Alteration(blur=blur)
+        poses |= {"JPEG 30": Alteration(jpeg=30), "noise 0.05": Alteration(noise=0.05)}
+    poses["flipped"] = Alteration(flip="horizontal")
+    return {label: pose.but(border=border) for label, pose in poses.items()}
+
+
+def curve_values(dataset: Dataset) -> dict[str, tuple[float, ...]]:
+    """For each alteration that has a curve on this kind of image, the values along it."""
+    enlargement = min(max(1, round(min(dataset.shape) / _SIDE_OF_SWEEPS)), 10)
+    return {
+        name: tuple(value * enlargement for value in sweep) if kind.in_pixels else sweep
+        for name, kind in ALTERATIONS.items()
+        if (sweep := kind.sweep if dataset.on_plain_ground else kind.photograph_sweep)
+    }
+
+
+def curve_poses(name: str, dataset: Dataset, border: str) -> tuple[Alteration, ...]:
+    return tuple(Alteration(border=border).but(**{name: value}) for value in curve_values(dataset)[name])
 
 
 def every_shift(length: int) -> range:
