@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from tui_vision.data import ReadOptions, load_dataset
+from tui_vision.data import ReadOptions, load_dataset, read_picture
 from tui_vision.data.readers import reading
 from tui_vision.errors import InputError
 
@@ -15,9 +15,9 @@ COLOUR = np.stack([X, X[::-1], X[:, ::-1]], axis=-1)
 
 @pytest.fixture
 def npz(tmp_path):
-    def load(shape=None, **arrays):
+    def load(shape=None, grey=False, **arrays):
         np.savez_compressed(tmp_path / "set.npz", **arrays)
-        return load_dataset(str(tmp_path / "set.npz"), ReadOptions(image_shape=shape))
+        return load_dataset(str(tmp_path / "set.npz"), ReadOptions(image_shape=shape, grey=grey))
 
     return load
 
@@ -29,6 +29,7 @@ def npz(tmp_path):
         {"images": X[..., None], "labels": Y[:, None], "note": np.zeros(3)},
         {"data": X.reshape(30, 36).astype(float), "target": Y.astype(float)},
         {"X": X[:, None].astype(">i8"), "Y": np.eye(3)[Y]},
+        {"x": X[..., None].repeat(3, axis=-1), "y": Y},
         {"arr_0": Y.astype("S1"), "arr_1": np.asfortranarray(X)},
     ],
     ids=" ".join,
@@ -60,16 +61,17 @@ def test_medmnist_holds_out_its_test_part(npz):
 
 
 @pytest.mark.parametrize("images", [COLOUR, np.moveaxis(COLOUR, -1, 1)])
-def test_colour_becomes_pillows_grey(npz, images):
+def test_colour_is_kept_or_becomes_pillows_grey(npz, images):
+    assert (npz(x=images).images == COLOUR).all()
     grey = [np.asarray(Image.fromarray(image).convert("L")) for image in COLOUR]
-    np.testing.assert_allclose(npz(x=images).images.astype(int), grey, atol=1)
+    np.testing.assert_allclose(npz(grey=True, x=images).images.astype(int), grey, atol=1)
 
 
 @pytest.mark.parametrize("axis", [1, 3])
 def test_flat_colour_rows_in_either_order(npz, axis):
     ramps = np.arange(36).reshape(6, 6) + np.arange(30)[:, None, None]
     rows = np.stack([ramps + 100, ramps, ramps + 50], axis).reshape(30, -1)
-    assert (npz("6x6x3", x=rows).images == ramps + 36).all()
+    assert (npz("6x6x3", x=rows).images == np.stack([ramps + 100, ramps, ramps + 50], -1)).all()
 
 
 @pytest.mark.parametrize(
@@ -80,6 +82,75 @@ def test_any_value_range(npz, low, high, scale):
     dataset = npz(x=values)
     assert (dataset.scale, dataset.images.min()) == (scale, 0)
     np.testing.assert_allclose(dataset.images + dataset.offset, values, atol=1e-3)
+
+
+@pytest.mark.parametrize("divisor", [3, 20])
+def test_white_is_255_for_dark_bytes(npz, divisor):
+    assert npz(x=X // divisor).scale == 255
+
+
+def test_ink_in_the_alpha_channel_is_read_as_from_a_png(npz, tmp_path):
+    layers = np.zeros((30, 6, 6, 4), np.uint8)
+    layers[..., 3] = X
+    Image.fromarray(layers[7]).save(tmp_path / "7.png")
+    image = npz(x=layers).images[7]
+    assert (image == 255 - X[7]).all()
+    np.testing.assert_allclose(image / 255, read_picture(str(tmp_path / "7.png")).pixels, atol=1e-6)
+
+
+def test_a_held_out_class_that_training_lacks_is_named(npz):
+    dataset = npz(x_train=X[:20], y_train=Y[:20], x_test=X[20:], y_test=Y[20:] + 1)
+    assert "no training image has these held-out classes: 3" in dataset.notes[0]
+
+
+def test_an_unlabelled_test_part_is_left_out(npz):
+    dataset = npz(x_train=X[:20], y_train=Y[:20], x_test=X[20:], x_mean=X[0])
+    assert len(dataset.images) == 20
+    assert [note.split(": ")[1] for note in dataset.notes] == [
+        "left out x_test, as it has no labels",
+        "left out x_mean",
+    ]
+
+
+def test_a_folder_of_arrays_as_kmnist_has_them(tmp_path):
+    for part, rows in (("train", slice(20)), ("test", slice(20, 30))):
+        np.savez(tmp_path / f"kmnist-{part}-imgs.npz", X[rows])
+        np.savez(tmp_path / f"kmnist-{part}-labels.npz", Y[rows])
+    dataset = load_dataset(str(tmp_path))
+    assert (dataset.images.tolist(), dataset.labels.tolist(), len(dataset.train)) == (X.tolist(), Y.tolist(), 20)
+    options = ReadOptions(labels=str(tmp_path / "kmnist-test-labels.npz"))
+    assert (load_dataset(str(tmp_path / "kmnist-test-imgs.npz"), options).labels == Y[20:]).all()
+
+
+@pytest.fixture
+def shuffled_labels(tmp_path):
+    def load(header, row):
+        np.save(tmp_path / "x.npy", X)
+        order = np.random.default_rng(0).permutation(30)
+        rows = [row.format(line=line, at=at, next=at + 1, label=Y[at]) for line, at in enumerate(order)]
+        (tmp_path / "y.csv").write_text("\n".join([header, *rows]))
+        return load_dataset(str(tmp_path / "x.npy"), ReadOptions(labels=str(tmp_path / "y.csv")))
+
+    return load
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("id,label", "{at},{label}"),
+        ("ImageId,Label", "{next},{label}"),
+        ("", "{label};{at}"),
+        (",file,kind", "{line},img_{at}.png,{label}"),
+    ],
+)
+def test_labels_are_joined_by_id(shuffled_labels, header, row):
+    assert (shuffled_labels(header, row).labels == Y).all()
+
+
+@pytest.mark.parametrize(("header", "row"), [("id,label", "{at}07,{label}"), (",label", "{at},{label}")])
+def test_ids_that_may_not_be_the_images_places_are_refused(shuffled_labels, header, row):
+    with pytest.raises(InputError, match="out of order"):
+        shuffled_labels(header, row)
 
 
 def test_numbers_sort_as_numbers_and_names_as_other_libraries_sort_them(npz):
@@ -118,6 +189,8 @@ def test_labels_beside_an_npy(tmp_path, name):
         ({"x": X.reshape(30, 36)[:, 1:]}, "--image-shape"),
         ({"x": np.zeros((2, 6, 6, 6))}, "volumes"),
         ({"x": np.zeros((40, 30, 3))}, "one colour image"),
+        ({"x": np.zeros((6, 6, 30))}, "last axis"),
+        ({"x": np.zeros((6, 8, 3, 30)), "y": Y}, "last axis"),
         ({"x": X[:0]}, "no images"),
         ({"x": Y}, r"shape \(n, h, w\)"),
         ({"x_train": X, "y_train": Y, "x_test": X[:, 1:], "y_test": Y}, "different sizes"),

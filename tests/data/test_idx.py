@@ -74,7 +74,22 @@ def test_a_folder_keeps_its_split(tmp_path, rename, pack):
 
 
 def test_emnist_is_turned_upright(tmp_path):
-    assert (load_dataset(write(tmp_path, "emnist-digits-{}".format)).images == IMAGES.swapaxes(1, 2)).all()
+    dataset = load_dataset(write(tmp_path, "emnist-digits-{}".format))
+    assert (dataset.images == IMAGES.swapaxes(1, 2)).all()
+    assert dataset.may_be_transposed
+
+
+def test_torchvisions_folder(tmp_path):
+    write(tmp_path / "MNIST" / "raw")
+    write(tmp_path / "MNIST" / "raw", "{}.gz".format, gzip.compress)
+    assert (load_dataset(str(tmp_path / "MNIST")).images == IMAGES).all()
+
+
+def test_qmnists_labels_are_refused_by_name(tmp_path):
+    (tmp_path / "qmnist-test-images-idx3-ubyte").write_bytes(idx(IMAGES))
+    (tmp_path / "qmnist-test-labels-idx2-int").write_bytes(idx(LABELS[:, None].repeat(8, axis=1)))
+    with pytest.raises(InputError, match="QMNIST's extended labels"):
+        load_dataset(str(tmp_path))
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,7 @@
 import io
 import struct
+import subprocess
+import sys
 import zlib
 
 import numpy as np
@@ -30,6 +32,7 @@ def reread(tmp_path):
         ("jpg", "RGB"),
         ("jpg", "CMYK"),
         ("webp", "RGB"),
+        ("avif", "RGB"),
         ("bmp", "RGB"),
         ("gif", "L"),
         ("tif", "LA"),
@@ -39,18 +42,75 @@ def reread(tmp_path):
 def test_formats_and_modes(reread, suffix, mode):
     picture = reread(PICTURE.convert(mode), f"picture.{suffix}")
     assert (picture.width, picture.height, picture.pixels.dtype) == (64, 48, np.float32)
-    np.testing.assert_allclose(picture.pixels, RAMP, atol=0.03)
+    np.testing.assert_allclose(picture.grey, RAMP, atol=0.03)
 
 
 def test_heic(tmp_path):
     pytest.importorskip("pillow_heif").from_pillow(PICTURE.convert("RGB")).save(tmp_path / "picture.heic", quality=90)
-    np.testing.assert_allclose(read_picture(str(tmp_path / "picture.heic")).pixels, RAMP, atol=0.03)
+    np.testing.assert_allclose(read_picture(str(tmp_path / "picture.heic")).grey, RAMP, atol=0.03)
 
 
 @pytest.mark.parametrize("suffix", ["png", "tif", "pgm"])
 def test_sixteen_bits_are_scaled_and_not_clipped(reread, suffix):
     picture = reread(Image.fromarray((65535 * RAMP).round().astype(np.uint16)), f"deep.{suffix}")
     np.testing.assert_allclose(picture.pixels, RAMP, atol=1e-4)
+
+
+def chunk(kind, content):
+    return struct.pack(">I", len(content)) + kind + content + struct.pack(">I", zlib.crc32(kind + content))
+
+
+def tiff(values, photometric=1, deflated=False):
+    """A TIFF file in the values' own byte order, written without Pillow."""
+    order = ">" if values.dtype.byteorder == ">" else "<"
+    content = zlib.compress(values.tobytes()) if deflated else values.tobytes()
+    height, width, channels = np.atleast_3d(values).shape
+    tags = {256: width, 257: height, 258: 8 * values.itemsize, 259: 8 if deflated else 1, 262: photometric, 273: 200}
+    tags |= {277: channels, 278: height, 279: len(content), 339: {"u": 1, "i": 2, "f": 3}[values.dtype.kind]}
+    header = (b"MM" if order == ">" else b"II") + struct.pack(f"{order}HIH", 42, 8, len(tags))
+    entries = b"".join(struct.pack(f"{order}HHIH2x", tag, 3, 1, value) for tag, value in tags.items())
+    return (header + entries).ljust(200, b"\0") + content
+
+
+DEEP_COLOUR = (4095 * np.dstack([RAMP, RAMP[::-1], RAMP[:, ::-1]])).round().astype(">u2")
+DEEP_FILES = {
+    "min-is-white": (tiff((65535 * (1 - RAMP)).round().astype("<u2"), photometric=0), RAMP),
+    "min-is-white, deflated": (tiff((65535 * (1 - RAMP)).round().astype("<u2"), photometric=0, deflated=True), RAMP),
+    "big-endian floats": (tiff(RAMP.astype(">f4")), RAMP),
+    "big-endian floats, deflated": (tiff(RAMP.astype(">f4"), deflated=True), RAMP),
+    "big-endian signed, deflated": (tiff((4095 * RAMP).round().astype(">i2"), deflated=True), RAMP),
+    "big-endian unsigned, deflated": (tiff((4095 * RAMP).round().astype(">u2"), deflated=True), RAMP),
+    "colour TIFF": (tiff(DEEP_COLOUR, photometric=2), DEEP_COLOUR / 4095),
+    "colour TIFF, deflated": (tiff(DEEP_COLOUR, photometric=2, deflated=True), DEEP_COLOUR / 4095),
+    "colour PNG": (
+        b"\x89PNG\r\n\x1a\n"
+        + chunk(b"IHDR", struct.pack(">IIBB3x", 64, 48, 16, 2))
+        + chunk(b"IDAT", zlib.compress(b"".join(b"\0" + row.tobytes() for row in DEEP_COLOUR)))
+        + chunk(b"IEND", b""),
+        DEEP_COLOUR / 4095,
+    ),
+}
+
+
+@pytest.mark.parametrize("name", DEEP_FILES)
+def test_deep_files_keep_their_values(tmp_path, name):
+    content, pixels = DEEP_FILES[name]
+    (tmp_path / "deep").write_bytes(content)
+    np.testing.assert_allclose(read_picture(str(tmp_path / "deep")).pixels, pixels, atol=2e-4)
+
+
+def test_a_mistyped_exif_tag_does_not_cost_the_picture(reread):
+    orientation, resolution_as_text = struct.pack(">HHIH2x", 274, 3, 1, 6), struct.pack(">HHI4s", 282, 2, 3, b"72")
+    exif = b"Exif\0\0MM" + struct.pack(">HIH", 42, 8, 2) + orientation + resolution_as_text + bytes(4)
+    picture = reread(PICTURE.transpose(Image.Transpose.ROTATE_90), "turned.jpg", exif=exif)
+    np.testing.assert_allclose(picture.pixels, RAMP, atol=0.03)
+
+
+def test_the_heic_library_is_imported_only_for_heic():
+    code = "import sys, tui_vision.data as data; data.read_picture('china'); print(*sys.modules)"
+    imported = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
+    assert "PIL.Image" in imported
+    assert "heif" not in imported
 
 
 def test_floating_point(reread):
@@ -63,7 +123,7 @@ def test_exif_turns_it_upright(reread, suffix):
     exif[ExifTags.Base.Orientation] = 6
     picture = reread(PICTURE.transpose(Image.Transpose.ROTATE_90), f"turned.{suffix}", exif=exif)
     assert (picture.width, picture.height) == (64, 48)
-    np.testing.assert_allclose(picture.pixels, RAMP, atol=0.03)
+    np.testing.assert_allclose(picture.grey, RAMP, atol=0.03)
 
 
 @pytest.mark.parametrize("tone", [0, 255])
@@ -81,7 +141,7 @@ def test_a_large_picture_is_reduced_and_keeps_its_true_size(reread):
 
 @pytest.mark.parametrize("name", SAMPLE_PHOTOS)
 def test_sample_photos(name):
-    assert read_picture(name).pixels.shape == (427, 640)
+    assert read_picture(name).pixels.shape == (427, 640, 3)
 
 
 def test_png_bytes():
@@ -108,7 +168,7 @@ def test_bad_files(tmp_path, content, fault):
 
 
 def test_every_file_of_pngsuite_opens(public_data):
-    pictures = {path.stem: read_picture(str(path)).pixels for path in (public_data / "pngsuite").glob("*.png")}
+    pictures = {path.stem: read_picture(str(path)).grey for path in (public_data / "pngsuite").glob("*.png")}
     assert len(pictures) == 43
     assert all(0 <= pixels.min() < pixels.max() - 0.2 <= 0.8 + 1e-6 for pixels in pictures.values())
     assert (pictures["basn0g16"] == 1).mean() < 0.01

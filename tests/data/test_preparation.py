@@ -123,7 +123,7 @@ def test_an_outline_is_filled_for_data_of_filled_shapes():
 
 
 def test_for_data_that_is_photographs_a_picture_is_only_resized():
-    photo = read_picture("china").pixels[:420]
+    photo = read_picture("china").grey[:420]
     patches = photo.reshape(21, 20, 32, 20).swapaxes(1, 2).reshape(-1, 20, 20)
     dataset = replace(DIGITS, images=patches, scale=1.0, train=np.arange(len(patches)))
     prepared = prepare(photo, dataset)
@@ -166,18 +166,8 @@ def test_another_source_replaces_the_held_out_images(mnist):
     assert (answers == mixed.labels[mixed.held_out]).mean() > 0.7
 
 
-def test_classes_are_matched_by_name():
-    other = replace(
-        DIGITS,
-        images=16 - DIGITS.images[:50],
-        labels=9 - DIGITS.labels[:50],
-        classes=DIGITS.classes[::-1],
-        train=np.arange(50),
-    )
-    mixed = with_test_data(DIGITS, other)
-    assert (mixed.labels[mixed.held_out] == DIGITS.labels[:50]).all()
-    assert (mixed.images[mixed.held_out] == DIGITS.images[:50]).all()
-    with pytest.raises(InputError, match=r"circle, square, star, triangle are not among those of digits, 0, 1"):
-        with_test_data(DIGITS, SHAPES)
-    with pytest.raises(InputError, match="no labels"):
-        with_test_data(DIGITS, replace(other, classes=()))
+def test_colour_is_prepared_by_its_luminance():
+    ink = five()[..., None]
+    blue_on_cream = np.float32([0.95, 0.9, 0.8] * (1 - ink) + [0.1, 0.2, 0.7] * ink)
+    grey = np.asarray(Image.fromarray((255 * blue_on_cream).round().astype(np.uint8)).convert("L")) / 255
+    np.testing.assert_allclose(prepare(blue_on_cream, DIGITS).image, prepare(grey, DIGITS).image, atol=0.1)

@@ -119,8 +119,9 @@ def test_a_label_column_by_name(load):
         (f"label,{NAMES},extra,more\n" + UCI, "header names 67 columns"),
         (KAGGLE.encode("utf-16"), "save it as CSV UTF-8"),
         (gzip.compress(UCI.encode())[:-99], "cut short"),
+        ("emotion,pixels,Usage\n" + f"3,{PIXELS[0].replace(',', ' ')},Training\n" * 9, "in one cell, as FER2013"),
     ],
-    ids=range(13),
+    ids=range(14),
 )
 def test_faults_are_named(load, text, fault):
     with pytest.raises(InputError, match=f"set.csv: .*{fault}"):
