@@ -42,7 +42,7 @@ def write_inputs(mnist_folder, folder, large):
         with (folder / f"{60_000 * copies}.csv").open("w") as file:
             file.writelines([",".join(["label", *(f"pixel{place}" for place in range(784))]) + "\n", *[rows] * copies])
 
-    scene = np.asarray(Image.fromarray(255 * read_picture("china").pixels).resize((4032, 3024)))
+    scene = np.asarray(Image.fromarray(255 * read_picture("china").grey).resize((4032, 3024)))
     grain = np.random.default_rng(0).integers(-8, 9, (*scene.shape, 3), np.int8)
     Image.fromarray((scene[..., None] + grain).clip(0, 255).astype(np.uint8)).save(folder / "photo.jpg", quality=92)
 

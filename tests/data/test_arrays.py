@@ -153,6 +153,11 @@ def test_ids_that_may_not_be_the_images_places_are_refused(shuffled_labels, head
         shuffled_labels(header, row)
 
 
+def test_ids_never_stand_in_for_missing_labels(shuffled_labels):
+    with pytest.raises(InputError, match="has '' for a label"):
+        shuffled_labels("id,label", "{at},")
+
+
 def test_numbers_sort_as_numbers_and_names_as_other_libraries_sort_them(npz):
     assert npz(x=X, y=np.array(["10", "9", "-1"] * 10)).classes == ("-1", "9", "10")
     names = np.array(["10", "9", "b2", "B10", "a"] * 6)

@@ -146,6 +146,8 @@ def test_labels_go_to_the_source_that_needs_them(tmp_path):
         (b"cat\nowl\n", "has one column"),
         (b"file,label\nx.png,cat\n", "names none of the pictures"),
         (b"file,label\n1.png,cat\n1.png,owl\n", "two labels"),
+        (b"file,label\n1.png,cat\n2.png,Cat\n", "spell each class one way"),
+        (b"file,label\n1.png,\n2.png,\n", "labels is empty"),
         (b"file,colour,size\n1.png,red,small\n", "--label-column"),
     ],
 )

@@ -47,7 +47,7 @@ def check_class_count(source: str, count: int) -> None:
 
 def is_missing(label: str) -> bool:
     """Whether a cell of a table stands for no label. NA and null are left alone, since a class may be so named."""
-    return label.casefold() in ("", "nan") or (label.startswith("#") and bool(_MISSING.fullmatch(label)))
+    return label.casefold() not in ("na", "null") and bool(_MISSING.fullmatch(label))
 
 
 def matched_classes(source: str, names: Collection[str], known_source: str, known: Collection[str]) -> dict[str, str]:

@@ -67,8 +67,9 @@ class Layout:
         # One folder of folders that outweighs all beside it is more likely the data, with strays around it.
         outweighs = sizes.get(largest, 0) > (0.7 if nests == children else 0.5) * len(folder.routes())
         if containers or outweighs or _share_subfolders(nests):
+            routes = first_few([child.route for child in children])
             raise InputError(
-                f"{self.source}: cannot tell whether {first_few([child.route for child in children])} are classes; "
+                f"{self.source}: cannot tell whether {routes} are classes; "
                 f"give the folder that holds the classes, as in {self.options(containers[0] if containers else largest)}, "
                 "or list each picture's class in --labels FILE"
             )

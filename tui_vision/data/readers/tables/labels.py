@@ -1,6 +1,7 @@
 """A file of labels. Where it says which image each is for, that decides, and not the order of its rows."""
 
 import csv
+import io
 import re
 import unicodedata
 from collections import defaultdict
@@ -33,6 +34,15 @@ class _Table:
     label: int | None  # the column that the user or a heading names
 
     def labels(self, keys: Sequence[int]) -> list[str]:
+        labels = self._label_column(keys)
+        spellings: dict[str, str] = {}
+        for label in dict.fromkeys(map(class_name, labels)):
+            plain = unicodedata.normalize("NFKC", label).casefold().rstrip(".")
+            if len(plain) > 2 and spellings.setdefault(plain, label) != label:  # The letters a and A are two classes.
+                raise InputError(f"{self.path}: has both {spellings[plain]!r} and {label!r}; spell each class one way")
+        return labels
+
+    def _label_column(self, keys: Sequence[int]) -> list[str]:
         """The column that is named, or else the only one, or the only one of words, that is no key."""
         if self.label is not None:
             return self.columns[self.label]
@@ -121,6 +131,8 @@ def labels_of_pictures(
                 raise InputError(f"{path}: gives {best[0]} two labels, {earlier!r} and {label!r}; keep one")
             if fit > earlier_fit:
                 found[best[0]] = fit, label
+    if len(unmatched) < len(labels) and not found:
+        raise InputError(f"{path}: its column of labels is empty")
     if found:
         request.obeyed.add("labels")
         if unmatched:
@@ -136,9 +148,9 @@ def _read_table(path: Path, request: Request) -> _Table:
         text = path.read_text("utf-8-sig", "backslashreplace")
         if "\0" in text:
             raise InputError(f"{path}: not UTF-8 text; save the labels as CSV UTF-8")
-        lines = [line for line in text.split("\n") if line.strip(DELIMITERS + '"')]
+        lines = [line for line in io.StringIO(text) if line.strip(DELIMITERS + '"\n')]
         # A label may hold spaces, so they separate only what follows a file's name, as in ImageNet's lists.
-        spaced = bool(lines) and bool(_SUFFIX.search(lines[-1].split(" ")[0]))
+        spaced = bool(lines) and bool(_SUFFIX.search(lines[-1].split(" ")[0].strip()))
         delimiter = find_delimiter(lines[:_TOP_LINES], 2, DELIMITERS if spaced else DELIMITERS.strip(" "))
         try:
             rows = [
@@ -161,7 +173,7 @@ def _read_table(path: Path, request: Request) -> _Table:
             f"{path}: the row of {long[0]!r} has more cells than the header; quote a label with {delimiter!r}"
         )
     columns = [["".join(row[place : place + 1]) for row in rows] for place in range(width)]
-    used = [place for place in range(width) if any(columns[place])]
+    used = [place for place in range(width) if any(columns[place] + header[place : place + 1])]
     names = [
         "".join(header[place : place + 1]) if header else f"column {number}" for number, place in enumerate(used, 1)
     ]
