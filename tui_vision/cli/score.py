@@ -1,54 +1,89 @@
 """`vision-tui score`: held-out accuracy and consistency under each alteration."""
 
 from argparse import Namespace
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from tui_vision.cli.bench import bench
+from tui_vision.cli.commands import CommandParser
 from tui_vision.cli.output import emit, emit_json, table
+from tui_vision.cli.workspace import workspace
 from tui_vision.core import Alteration
-from tui_vision.explorer.settings import Settings
-from tui_vision.robustness.poses import MEANING_NOTE
+from tui_vision.data import Dataset
+from tui_vision.errors import InputError
+from tui_vision.models.model import Choice, Model
+from tui_vision.models.user import describe_feeding, feeding_json, pinning_options
+from tui_vision.options.table import DATA_OPTIONS, MODEL_OPTIONS, OPTIONS
+from tui_vision.robustness.poses import MEANING_NOTE, changes_meaning
+from tui_vision.robustness.presenting import feeding_of
 from tui_vision.robustness.scoring import Survey
+from tui_vision.shell import shell_command
 
 
-def run(options: Namespace, settings: Settings) -> int:
-    with bench(options, settings) as work:
-        border, texts = work.state.alteration.border, options.alterations or ["none"]
-        asked = [(text, Alteration.parse(text, border)) for text in texts]
+def add_arguments(parser: CommandParser) -> None:
+    parser.add_options([*DATA_OPTIONS, *MODEL_OPTIONS, "border", "subset"], everyday=("data", "model", "subset"))
+    alter_help = f"repeatable: {OPTIONS['alter'].help}"
+    parser.add("--alter", dest="alterations", action="append", metavar="LIST", help=alter_help, everyday=True)
+    parser.add_json()
+    parser.add_examples(
+        "vision-tui score --model pixels --model convnet --alter none --alter right=1",
+        "vision-tui score --data photos/ --subset all --model net.onnx --alter jpeg=30",
+    )
+
+
+def run(arguments: Namespace) -> int:
+    texts = arguments.alterations or ["none"]
+    alterations = [Alteration.parse(text) for text in texts]
+    with workspace(arguments) as work:
+        dataset, border = work.dataset, work.border
+        if not dataset.classes:
+            raise InputError(f"{dataset.name} has no labels, so there is nothing to score against")
+        asked = [(text, alteration.but(border=border)) for text, alteration in zip(texts, alterations, strict=True)]
         poses = list(dict.fromkeys([Alteration(border=border), *(pose for _, pose in asked)]))
         work.advise_on_subset()
-        surveys = work.each_model(lambda name, model: work.score(name, model, poses))
-    rows = [row for name, survey in surveys.items() for row in score_rows(name, survey, asked)]
-    if options.json:
+        feedings = {}
+
+        def score(name: str, model: Model) -> Survey:
+            scored = work.score(name, model, poses)
+            feedings[name] = feeding_of(model, dataset)
+            return scored
+
+        surveys = work.each_model(score)
+
+    facts = work.data_facts()
+    rows = [
+        {"model": name, **row, "input": feeding_json(feedings[name]), **facts}
+        for name, survey in surveys.items()
+        for row in _rows(survey, asked, dataset)
+    ]
+    if arguments.json:
         emit_json(rows)
     elif rows:
-        emit([f"{work.scored_images()}, border {border}", "", *score_table(rows)], options.ascii)
+        heading = f"{work.scored_images()}, border {border}"
+        emit([heading, "", *_table(rows), *feeding_lines(feedings, arguments.ascii)], arguments.ascii)
     return work.exit_code
 
 
-def score_rows(name: str, survey: Survey, asked: Sequence[tuple[str, Alteration]]) -> list[dict[str, Any]]:
+def _rows(survey: Survey, asked: Sequence[tuple[str, Alteration]], dataset: Dataset) -> list[dict[str, Any]]:
     """The survey's first pose must be the unaltered one."""
     accuracies, consistencies = survey.accuracies, survey.consistencies
     return [
         {
-            "model": name,
             "alteration": text,
             "accuracy": float(accuracies[survey.poses.index(pose)]),
             "consistency": float(consistencies[survey.poses.index(pose)]),
             "border": pose.border,
             "images": survey.covered,
-            "changes_meaning": pose.changes_meaning,
+            "changes_meaning": changes_meaning(pose, dataset),
         }
         for text, pose in asked
     ]
 
 
-def score_table(rows: Sequence[dict[str, Any]]) -> list[str]:
+def _table(rows: Sequence[dict[str, Any]]) -> list[str]:
     cells = [
         [
             row["model"],
-            row["alteration"] + " *" * row["changes_meaning"],
+            f"{row['alteration']} *" if row["changes_meaning"] else row["alteration"],
             f"{row['accuracy']:.2%}",
             f"{row['consistency']:.2%}",
         ]
@@ -56,3 +91,14 @@ def score_table(rows: Sequence[dict[str, Any]]) -> list[str]:
     ]
     note = [f"* {MEANING_NOTE}"] if any(row["changes_meaning"] for row in rows) else []
     return table([["model", "alteration", "accuracy", "consistency"], *cells], left=2) + note
+
+
+def feeding_lines(feedings: Mapping[str, Sequence[Choice]], ascii: bool) -> list[str]:
+    """How each model was fed, to go under a table of results."""
+    lines = []
+    for name, choices in feedings.items():
+        if choices:
+            lines.append(f"{name} was fed: {describe_feeding(choices)}")
+        if options := pinning_options(choices):
+            lines.append(f"  to pin this: {shell_command(options, ascii)}")
+    return ["", *lines] if lines else []

@@ -8,7 +8,7 @@ import numpy as np
 
 from tui_vision.core import Array, Dials
 from tui_vision.core.alterations import ALTERATIONS, BORDERS
-from tui_vision.core.convolution import PADDINGS
+from tui_vision.core.window import PADDINGS
 from tui_vision.data import BUILT_IN, PREPARATION, Dataset, ReadOptions
 from tui_vision.data.experiments import EXPERIMENTS
 from tui_vision.data.source import Source
@@ -50,11 +50,16 @@ OPTIONS = {
     "padding": Option("NAME", f"round the image, for convolution: {', '.join(PADDINGS)}"),
     "conv-stride": Option("N", "how many pixels the kernel moves at a time"),
     "dilation": Option("N", "how many pixels apart the kernel's weights lie"),
-    "border": Option("NAME", f"what a shift brings in: {', '.join(BORDERS)}"),
+    "border": Option("NAME", f"what a shift brings in: {', '.join(BORDERS)} (default: scene for photographs)"),
     "alter": Option("LIST", f"none, or a list such as right=1,flip=horizontal, from {', '.join(ALTERATIONS)}"),
     "subset": Option("NAME", f"which images: {', '.join(SUBSETS)}, or a list of indices"),
     "skip": Option("STEP", f"repeatable; leave out a step of preparation: {', '.join(PREPARATION)}"),
 }
+
+DATA_OPTIONS = ("data", "test-data", "label-column", "image-shape", "labels", "grey", "experiment")
+FEEDING_OPTIONS = ("input-scale", "resize", "crop", "classes")
+DIAL_OPTIONS = ("dials", "padding", "conv-stride", "dilation")
+MODEL_OPTIONS = ("model", *FEEDING_OPTIONS, *DIAL_OPTIONS)
 
 
 def one_of(kind: str, text: str, choices: Iterable[Name]) -> Name:
@@ -123,6 +128,10 @@ def dials_from(given: Given, before: Dials) -> Dials:
         conv_stride=step("conv-stride", before.conv_stride),
         dilation=step("dilation", before.dilation),
     )
+
+
+def skip_from(given: Given, before: frozenset[str]) -> frozenset[str]:
+    return frozenset(one_of("step", step, PREPARATION) for step in given.get("skip") or before)
 
 
 def parse_subset(text: str, dataset: Dataset) -> Subset:

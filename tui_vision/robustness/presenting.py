@@ -14,7 +14,7 @@ from tui_vision.core.alterations import alter_each
 from tui_vision.data import Dataset
 from tui_vision.data.framing import Shape, centre_cropped, framed
 from tui_vision.errors import InputError
-from tui_vision.models.model import Model
+from tui_vision.models.model import Choice, Model
 
 
 class Covered(NamedTuple):
@@ -86,3 +86,10 @@ def presented(model: Model, dataset: Dataset, index: int, alteration: Alteration
     """Exactly what the model is given for one image: (height, width) or (height, width, 3)."""
     image: Array = Presenter(model, dataset).fed(posed_image(model, dataset, index, alteration)[None])[0]
     return image
+
+
+def feeding_of(model: Model, dataset: Dataset) -> tuple[Choice, ...]:
+    """How the model is fed from this data, for a result to say."""
+    if model.learned_here and dataset.unprepared is not None:
+        return (*model.feeding, Choice("test images", "prepared to look like the training images", "default"))
+    return model.feeding
