@@ -22,6 +22,7 @@ _OPERATORS: dict[Kind, str] = {
     "dense": "Einsum FusedGemm Gemm MatMul MatMulInteger QGemm QLinearMatMul",
     "attention": "Attention MultiHeadAttention",
     "softmax": "LogSoftmax Softmax",
+    "normalisation": "BatchNormalization LayerNormalization RMSNormalization",
     "mixing": "GRU GroupNormalization InstanceNormalization LSTM RNN",
     "resize": "ConvTranspose Resize Upsample",
     "transpose": "Transpose",

@@ -8,6 +8,8 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from tui_vision.core import Array
 from tui_vision.errors import InputError
 from tui_vision.models.model import LayerOutput
@@ -21,9 +23,10 @@ _FUNCTIONS: dict[Kind, str] = {
     "dense": "addmm bmm conv1d einsum linear matmul mm",
     "attention": "multi_head_attention_forward scaled_dot_product_attention",
     "softmax": "log_softmax softmax",
+    "normalisation": "batch_norm layer_norm native_batch_norm native_layer_norm rms_norm",
     "mixing": "group_norm gru instance_norm lstm native_group_norm rnn_tanh",
     "resize": "conv_transpose2d interpolate upsample_bilinear2d upsample_nearest2d",
-    "transpose": "permute",
+    "transpose": "permute transpose",
 }
 _KINDS = {function: kind for kind, functions in _FUNCTIONS.items() for function in functions.split()}
 _PARAMETERS = {
@@ -97,7 +100,12 @@ class _Recording:
         inputs = tuple(
             dict.fromkeys(self._positions_in(arguments[0] if name.endswith("_as") else [arguments, keywords]))
         )
-        for tensor in _tensors_in(arguments[0] if name == "setitem" else result) if inputs else ():
+        if not inputs:
+            return
+        changed = list(_tensors_in(arguments[0] if name == "setitem" else result))
+        if name == "copy" and arguments[0]._base is not None:  # Writing to a slice changes the whole.
+            changed.append(arguments[0]._base)
+        for tensor in changed:
             if len(self.trace) in self._keep:
                 self.kept[len(self.trace)] = _as_array(tensor)
             self._positions[tensor] = len(self.trace)
@@ -143,8 +151,10 @@ def _operation(
     if kind == "dense" and len(inputs) > 1:  # Neither side is weights.
         return Operation("attention", inputs, shape)
     if kind == "transpose":
-        order = keywords.get("dims") or (arguments[1:] if isinstance(arguments[1], int) else arguments[1])
-        return Operation(kind, inputs, shape, axes=tuple(axis % len(shape) for axis in order))
+        named = [axis % len(shape) for axis in np.hstack([*arguments[1:], *keywords.values()]).tolist()]
+        swapped = dict(zip(named, reversed(named), strict=True))
+        axes = named if name == "permute" else [swapped.get(axis, axis) for axis in range(len(shape))]
+        return Operation(kind, inputs, shape, axes=tuple(axes))
     if kind not in ("convolution", "pooling"):
         return Operation(kind, inputs, shape)
     if len(shape) != 4:  # It runs along a sequence, and not over a map.

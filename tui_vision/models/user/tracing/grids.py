@@ -46,7 +46,7 @@ def grids_of(trace: Sequence[Operation]) -> list[Grid | None]:
     """The grid behind each result. A reshape keeps its input's grid, which may fit again further on."""
     grids: list[Grid | None] = []
     for operation in trace:
-        grid = _joined([grid for position in operation.inputs if (grid := grids[position])])
+        grid = _joined([grid for position in operation.inputs if (grid := grids[position])], operation.shape)
         if operation.footprint:
             grid = _swept(grid, trace[operation.inputs[0]].shape, operation.footprint, operation.shape)
         elif operation.kind == "image":
@@ -65,15 +65,14 @@ def fitted(grid: Grid | None, shape: tuple[int, ...]) -> Grid | None:
         height, width = (math.ceil(side / factor) for side in grid.shape)
         if height * width == 1:
             break
-        merged = grid.merged(factor, (height, width))
         if len(shape) == 4 and shape[0] == 1:
             for axis in (grid.channel_axis, 1, 3):
                 if _without_channels(shape, axis) == (height, width):
-                    return replace(merged, channel_axis=axis)
+                    return replace(grid.merged(factor, (height, width)), channel_axis=axis)
         elif len(shape) == 3 and 1 in shape[:2] and not any(side % factor for side in grid.shape):
             extra = shape[0] * shape[1] - height * width
             if extra in _EXTRA_TOKENS and 4 * extra <= height * width:
-                return replace(merged, channel_axis=3)
+                return replace(grid.merged(factor, (height, width)), channel_axis=3)
     return None
 
 
@@ -90,11 +89,11 @@ def _pixels_of(shape: tuple[int, ...]) -> Grid | None:
     return Grid(_without_channels(shape, axis), np.ones(2), np.zeros(2), np.zeros(2), axis)
 
 
-def _joined(branches: list[Grid]) -> Grid | None:
+def _joined(branches: list[Grid], shape: tuple[int, ...]) -> Grid | None:
     """Where branches meet, a cell is reached by whatever reaches it along any of them."""
-    if not branches:
-        return None
-    coarsest = max(branches, key=lambda grid: grid.stride.prod())
+    if len(branches) < 2:
+        return branches[0] if branches else None
+    coarsest = max(branches, key=lambda grid: (grid.stride.prod(), fitted(grid, shape) is not None))
     return replace(
         coarsest,
         first=np.min([grid.first for grid in branches], axis=0),

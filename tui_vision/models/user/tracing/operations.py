@@ -14,6 +14,7 @@ Kind = Literal[
     "dense",
     "attention",
     "softmax",
+    "normalisation",
     "mixing",  # keeps the shape, but lets every cell affect every other, as group normalisation does
     "resize",
     "transpose",

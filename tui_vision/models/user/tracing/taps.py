@@ -56,7 +56,7 @@ def taps_of(trace: Sequence[Operation], answer: int) -> list[Tap]:
             taps[-1] = Tap(end, "transformer block", grid)
         elif name:
             taps.append(Tap(end, name, grid))
-        elif previous and previous.position in trace[stretch[0]].inputs and _finishes(trace, previous.position, end):
+        elif previous and _finishes(trace, previous, stretch) and (grid or not previous.grid):
             taps[-1] = Tap(end, previous.name, grid)
     return _named(taps)
 
@@ -93,10 +93,14 @@ def _what_it_is(stretch: list[Operation], has_map: bool) -> str:
     return ""
 
 
-def _finishes(trace: Sequence[Operation], layer: int, follower: int) -> bool:
-    """Whether it is the layer's own normalisation or activation, perhaps with the axes in another order."""
-    same_cells = sorted(trace[layer].shape) == sorted(trace[follower].shape)
-    return same_cells and trace[follower].kind != "softmax"
+def _finishes(trace: Sequence[Operation], layer: Tap, stretch: list[int]) -> bool:
+    """Whether it is the layer's own normalisation or activation, or the same map with its channels moved."""
+    end = trace[stretch[-1]]
+    normalises = any(trace[position].kind in ("normalisation", "summary") for position in stretch)
+    if normalises and layer.name.endswith("block"):  # After a block, it prepares the input of whatever comes next.
+        return False
+    follows = layer.position in trace[stretch[0]].inputs and sorted(trace[layer.position].shape) == sorted(end.shape)
+    return follows and end.kind != "softmax" and (end.kind != "transpose" or len(end.shape) == 4)
 
 
 def _named(taps: list[Tap]) -> list[Tap]:
