@@ -37,7 +37,11 @@ def shift(images: Array, right: int, down: int, fill: float | None = None) -> Ar
     >>> shift(np.array([[1, 2, 3]]), right=1, down=0).tolist()
     [[3, 1, 2]]
     """
-    moved = np.roll(images, (down, right), axis=(-2, -1))
+    # This is np.roll, which takes longer to read its arguments than to move a small image.
+    moved, row, column = np.empty_like(images), down % images.shape[-2], right % images.shape[-1]
+    height, width = images.shape[-2] - row, images.shape[-1] - column
+    moved[..., row:, column:], moved[..., row:, :column] = images[..., :height, :width], images[..., :height, width:]
+    moved[..., :row, column:], moved[..., :row, :column] = images[..., height:, :width], images[..., height:, width:]
     if fill is not None:
         moved[..., slice(down) if down >= 0 else slice(down, None), :] = fill
         moved[..., slice(right) if right >= 0 else slice(right, None)] = fill

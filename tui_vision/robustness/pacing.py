@@ -54,5 +54,7 @@ class Paced:
         elif count == 1 and 2 * seconds > self._pace and len(self._slow_calls) < _SLOW_CALLS:
             self._slow_calls.append(seconds)
         on_pace = int(count * self._pace / max(seconds, 1e-6))
+        if seconds < self._pace:  # A few leftover images take long for their number, but that is no reason to shrink.
+            on_pace = max(on_pace, self._on_pace)
         least = 2 if len(self._slow_calls) == _SLOW_CALLS else 1
         self._on_pace = max(least, min(on_pace, _GROWTH * self._on_pace))

@@ -51,8 +51,10 @@ class Presenter:
         return indices, self._in_poses(images, poses)
 
     def fed(self, posed: Array) -> Array:
-        """A stack of posed images, as the model takes them. It is a copy, which the model may write to."""
+        """A stack of posed images, as the model takes them. A user's model gets a copy, since it may write to it."""
         images = posed if self.dataset.lazy else framed(posed, self._framing)
+        if self.model.learned_here and self.model.white == self.dataset.scale:
+            return np.ascontiguousarray(images, np.float32)
         return np.multiply(images, self.model.white / self.dataset.scale, dtype=np.float32, order="C")
 
     def _filling_frame(self, scene: Array) -> Array:

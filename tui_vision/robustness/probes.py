@@ -4,6 +4,7 @@ import math
 from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 
@@ -87,6 +88,7 @@ def smallest_break(model: Model, dataset: Dataset, index: int, border: str, pace
     yield SoFar(1.0, Break(None if best.answer == answer else best.pose, best.answer, answer, searched))
 
 
+@lru_cache(maxsize=8)
 def _outwards(border: str, reach: int, sparse: bool) -> list[list[Alteration]]:
     """The shifts, the turns and the dimmings to try, each from the mildest."""
     moves = sorted(product(range(-reach, reach + 1), repeat=2), key=lambda move: move[0] ** 2 + move[1] ** 2)[1:]

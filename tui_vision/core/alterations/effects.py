@@ -36,11 +36,13 @@ class Scene(NamedTuple):
 
     def showing(self, pixels: Array) -> "Scene":
         """With these pixels in place of the old ones, and the frame at their centre."""
-        return self._replace(pixels=pixels, frame=Region.centre_of(pixels.shape[1:], self.frame[2:]))
+        return Scene(pixels, Region.centre_of(pixels.shape[1:], self.frame[2:]), *self[2:])
 
 
 def cut(pixels: Array, region: Region) -> Array:
     """A region of (n, height, width, channels) images, which are mirrored where they run out."""
+    if region == (0, 0, *pixels.shape[1:3]):
+        return pixels
     for axis, start, size in ((1, region.top, region.height), (2, region.left, region.width)):
         if 0 <= start <= pixels.shape[axis] - size:
             pixels = pixels[:, start : start + size] if axis == 1 else pixels[:, :, start : start + size]
