@@ -1,108 +1,157 @@
 """FILE.onnx, run by onnxruntime, with its input's layout read from the file."""
 
 import math
+from dataclasses import replace
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from tui_vision.core import Array
 from tui_vision.core.workers import thread_count
-from tui_vision.data.readers.assemble import square_shape
-from tui_vision.data.resample import resample
+from tui_vision.data.framing import Shape
+from tui_vision.data.labels import class_name
 from tui_vision.errors import InputError
-from tui_vision.models.user.feeding import Answer, Scaling, batch_size
+from tui_vision.models.user.feeding.answers import Answer, as_scores, joined
+from tui_vision.models.user.feeding.declarations import Declared, declared_in, from_onnx_metadata, understood
+from tui_vision.models.user.feeding.intake import Intake, Layout, Offer, Opened, accepts, flat_row
+from tui_vision.models.user.onnx_layers import OnnxLayers
 from tui_vision.models.user.runtime import open_session
 
 _TYPES = {"float": np.float32, "double": np.float64, "float16": np.float16, "uint8": np.uint8, "int64": np.int64}
-_CHANNEL_COUNTS = (1, 3)
 _MOST_VALUES = 200_000_000  # in one batch of input
+# Small calls, each on a thread of its own, beat one large call on all threads: their maps stay in the core's cache.
+_VALUES_AT_ONCE = 50_000  # 16 images of CIFAR, or one photograph
 
 
-class OnnxScorer:
-    def __init__(self, path: Path, shape: tuple[int, int], scaling: Scaling) -> None:
-        self._session = open_session(path, thread_count())
-        inputs = self._session.get_inputs()
+def open_onnx(spec: str, path: Path) -> Opened:
+    status = path.stat()
+    file = _opened(path.absolute(), (status.st_ino, status.st_mtime_ns, status.st_size))
+    metadata = understood(from_onnx_metadata, "its metadata", file.session.get_modelmeta().custom_metadata_map)
+    beside = declared_in(path.parent)
+    if not beside and path.parent.name == "onnx":  # as repositories on the Hugging Face Hub are laid out
+        beside = declared_in(path.parent.parent)
+    declarations = [[] if metadata == Declared(metadata.source) else [metadata], beside]
+    return Opened(spec, file.intake_for, declarations, file.layers)
+
+
+@lru_cache(maxsize=4)
+def _opened(path: Path, version: object) -> "_OnnxFile":
+    return _OnnxFile(path)
+
+
+class _OnnxFile:
+    def __init__(self, path: Path) -> None:
+        self._path, self.layers = path, OnnxLayers(path)
+        self.session = open_session(path, threads=1)
+        inputs = self.session.get_inputs()
         if len(inputs) != 1:
             raise InputError(f"takes {len(inputs)} inputs; export it with one, the images")
         self._input = inputs[0].name
-        self._type = _TYPES.get(inputs[0].type.removeprefix("tensor(").removesuffix(")"))
-        if self._type is None:
+        element = inputs[0].type.removeprefix("tensor(").removesuffix(")")
+        if element not in _TYPES:
             raise InputError(f"takes {inputs[0].type}; export it to take one of {', '.join(_TYPES)}")
-
-        # A free axis has a name or nothing in place of its length.
-        lengths = [length if isinstance(length, int) and length > 0 else None for length in inputs[0].shape]
-        self._layout, self._image_shape = _layout(lengths[1:], shape)
-        if scaling.channels > self._image_shape[2]:
-            raise InputError("takes one channel, so --input-scale needs one mean and one std")
-        self._is_fixed = lengths[0] is not None
-        self._batch = lengths[0] or batch_size(math.prod(self._image_shape))
-        if self._batch * math.prod(self._image_shape) > _MOST_VALUES:
+        self._type = _TYPES[element]
+        self._batch, *self._lengths = _fixed_lengths(inputs[0].shape) or [None]
+        if math.prod(length or 1 for length in (self._batch, *self._lengths)) > _MOST_VALUES:
             raise InputError(f"its input {inputs[0].shape} is past the limit of {_MOST_VALUES:,} values")
-        # skl2onnx gives a label first, then a list of {class: probability} or a table.
-        outputs = self._session.get_outputs()
-        self._output = min(outputs, key=lambda output: "float" not in output.type and "double" not in output.type).name
+        self._outputs = self.session.get_outputs()
+        self._output_names = [output.name for output in self._outputs]
+        self._takes_one_at_a_time = False
 
-    def __call__(self, images: NDArray[np.float32]) -> Answer:
-        try:
-            rows = [
-                row for at in range(0, len(images), self._batch) for row in self._run(images[at : at + self._batch])
-            ]
-        except Exception:
-            if self._is_fixed or self._batch == 1:
-                raise
-            self._batch = 1  # many exports declare a free batch axis, and then reshape to a batch of one
-            return self(images)
-        if isinstance(rows[0], dict):
-            return [list(row.values()) for row in rows], list(rows[0])
-        answers = np.array(rows)
-        if answers.dtype.kind != "f" and answers.size == len(images):  # labels alone
-            classes = np.unique(answers)
-            return answers.reshape(-1, 1) == classes, classes.tolist()
-        return answers, None
+    @cached_property
+    def _session_on_all_threads(self) -> Any:
+        return open_session(self._path, thread_count())
 
-    def _run(self, images: NDArray[np.float32]) -> Any:
-        count = self._batch if self._is_fixed else len(images)
-        if images.shape[1:3] != self._image_shape[:2]:
-            images = np.moveaxis(resample(np.moveaxis(images, -1, 1), self._image_shape), 1, -1)
-        if self._type is np.uint8 or self._type is np.int64:
-            images = images.round().clip(0, 255) if self._type is np.uint8 else images.round()
-        batch: NDArray[Any] = np.zeros((count, *self._image_shape), self._type)
-        batch[: len(images)] = images  # grey is repeated across colour channels
-        match self._layout:
-            case "channels first":
-                batch = np.ascontiguousarray(np.moveaxis(batch, -1, 1))
-            case "stack":
-                batch = batch[..., 0]
-            case "flat":
-                batch = batch.reshape(count, -1)
-        (answer,) = self._session.run([self._output], {self._input: batch})
-        if count == 1 and isinstance(answer, np.ndarray):
-            return answer.reshape(1, -1) if answer.ndim < 2 else answer  # the batch axis may have been squeezed out
-        if len(answer) != count:
-            raise InputError(f"should return a row for each of {count} images, not shape {np.shape(answer)}")
-        return answer[: len(images)]
+    def intake_for(self, offer: Offer) -> Intake:
+        ask = partial(self._ask, class_count=offer.class_count)
+        ask_alone = partial(self._ask_alone, class_count=offer.class_count)
+        intakes = [
+            Intake(ask, layout, channels, _VALUES_AT_ONCE, shape, self._type, self._batch, ask_alone)
+            for layout, channels, shape in _readings(self._lengths, offer)
+        ]
+        intake = intakes[0]
+        if len(intakes) > 1:  # The input does not say how many channels it has, but the first layer refuses the rest.
+            intake = next((each for each in intakes if self._accepts(each, each.fixed_shape or offer.shape)), intake)
+        return replace(intake, output_count=self._output_count())
+
+    def _accepts(self, intake: Intake, shape: Shape) -> bool:
+        axes = (intake.channels, *shape) if intake.layout == "channels first" else (*shape, intake.channels)
+        return accepts(intake.ask, (1, *axes), self._type)
+
+    def _output_count(self) -> int | None:
+        (output, *others), lengths = self._outputs, _fixed_lengths(self._outputs[0].shape)
+        is_table = not others and output.type in ("tensor(float)", "tensor(double)") and len(lengths) == 2
+        return lengths[1] if is_table and lengths[1] != 1 else None
+
+    def _ask_alone(self, images: Array, class_count: int | None) -> Answer:
+        """One large image cannot be shared out among calls, so its call takes all the threads."""
+        if len(images) == 1 and images.size >= _VALUES_AT_ONCE and self._batch in (None, 1):
+            return self._run(images, class_count, self._session_on_all_threads)
+        return self._ask(images, class_count)
+
+    def _ask(self, images: Array, class_count: int | None) -> Answer:
+        if self._batch and len(images) < self._batch:
+            blanks = np.zeros((self._batch - len(images), *images.shape[1:]), images.dtype)
+            return self._run(np.concatenate([images, blanks]), class_count).rows(slice(len(images)))
+        if self._batch or len(images) == 1:
+            return self._run(images, class_count)
+        if not self._takes_one_at_a_time:
+            try:
+                return self._run(images, class_count)
+            except Exception:  # Many exports declare a free batch axis, and then reshape to a batch of one.
+                self._run(images[:1], class_count)
+                self._takes_one_at_a_time = True
+        return joined([self._run(image[None], class_count) for image in images])
+
+    def _run(self, images: Array, class_count: int | None, session: Any = None) -> Answer:
+        results = (session or self.session).run(self._output_names, {self._input: images})
+        # skl2onnx gives a label, and then either a table or a list of {class: probability}.
+        tables, labels = {}, None
+        for name, result in zip(self._output_names, results, strict=True):
+            if isinstance(result, list) and result and isinstance(result[0], dict):
+                rows = as_scores([list(row.values()) for row in result], len(images), class_count)
+                return Answer(rows, tuple(map(class_name, result[0])), labels)
+            array = np.asarray(result)
+            if array.dtype.kind != "f" and array.size == len(images):
+                labels = array.reshape(-1) if labels is None else labels
+            else:
+                tables[name] = array
+        if labels is not None:
+            tables = {name: table for name, table in tables.items() if table.dtype.kind == "f"}
+            class_count = None if all(table.ndim == 1 for table in tables.values()) else class_count
+        return Answer(as_scores(tables, len(images), class_count) if tables else None, (), labels)
 
 
-def _layout(lengths: list[int | None], shape: tuple[int, int]) -> tuple[str, tuple[int, int, int]]:
-    """The layout of one image's axes, and its (height, width, channels). Free axes take the data's lengths.
+def _fixed_lengths(shape: list[Any]) -> list[int | None]:
+    """A free axis has a name or nothing in place of its length."""
+    return [length if isinstance(length, int) and length > 0 else None for length in shape]
 
-    >>> _layout([3, None, None], (28, 28)), _layout([64], (28, 28))
-    (('channels first', (28, 28, 3)), ('flat', (8, 8, 1)))
+
+def _readings(lengths: list[int | None], offer: Offer) -> list[tuple[Layout, int, Shape | None]]:
+    """The layouts, channels and fixed shapes that one image's axes could have, the likeliest first.
+
+    >>> _readings([3, None, None], Offer((28, 28), 1)), _readings([64], Offer((28, 28), 1))
+    ([('channels first', 3, None)], [('flat', 1, (8, 8))])
     """
+
+    def shape(height: int | None, width: int | None) -> Shape | None:
+        return (height or offer.shape[0], width or offer.shape[1]) if height or width else None
+
     match lengths:
-        case [channels, height, width] if channels in _CHANNEL_COUNTS or (
-            not channels and width not in _CHANNEL_COUNTS
-        ):
-            layout = "channels first"
-        case [height, width, channels] if channels in _CHANNEL_COUNTS or not channels:
-            layout = "channels last"
+        case [1 | 3 as channels, height, width]:
+            return [("channels first", channels, shape(height, width))]
+        case [height, width, 1 | 3 as channels]:
+            return [("channels last", channels, shape(height, width))]
+        case [first, middle, last] if None in (first, last):
+            counts = dict.fromkeys([offer.channels, 3, 1])
+            return [
+                *(("channels first", count, shape(middle, last)) for count in counts if first is None),
+                *(("channels last", count, shape(first, middle)) for count in counts if last is None),
+            ]
         case [height, width]:
-            layout, channels = "stack", 1
-        case [values] if values in (None, shape[0] * shape[1]):
-            return "flat", (*shape, 1)
-        case [int(values)] if square := square_shape(values):
-            return "flat", (*square, 1)
-        case _:
-            raise InputError(f"its input, {lengths} an image, is neither an image nor a flat row of grey pixels")
-    return layout, (height or shape[0], width or shape[1], channels or 1)
+            return [("plain", 1, shape(height, width))]
+        case [length] if row := flat_row(length, offer):
+            return [("flat", row[1], row[0])]
+    raise InputError(f"its input, {lengths} an image, is neither an image nor a flat row of pixels")

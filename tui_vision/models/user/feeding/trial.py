@@ -1,0 +1,208 @@
+"""Finding how a model is fed, by trying the usual ways on a few labelled images.
+
+Accuracy cannot tell the ways apart: a network trained on 0..1 often gets as many right from 0..255. Log-loss can,
+because it also counts how sure the model was of each wrong answer.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from tui_vision.core import Array
+from tui_vision.data import Dataset
+from tui_vision.data.framing import Framing, Shape, centre_cropped, framed
+from tui_vision.errors import InputError
+from tui_vision.models.user.feeding.answers import Answer, Outputs
+from tui_vision.models.user.feeding.classes import Matching
+from tui_vision.models.user.feeding.intake import Feeder, Intake, ask
+from tui_vision.models.user.feeding.values import Values
+
+SMOOTHING = 0.01  # the share of the truth that is spread over all classes, so that absurd certainty costs something
+SHARPENINGS = (1, 2, 4, 8)
+LEAST_PROBABILITY = 1e-12  # stands in for zero
+
+
+class Way(NamedTuple):
+    """One way to feed a model."""
+
+    values: Values
+    framing: Framing
+    order: int = 0  # which of the orders that its classes may be in
+
+
+@dataclass(frozen=True)
+class Ways:
+    """The way that is kept unless another is clearly better, and what may be changed about it."""
+
+    usual: Way
+    scales: Sequence[str] = ()
+    framings: Sequence[Framing] = ()
+    switches: Sequence[str] = ()  # the fields of `Values` that may be turned on or off
+
+    def first_round(self) -> list[Way]:
+        """A model can make nothing of a transposed or scrambled image, so those are tried with every scale."""
+        ways = [self.usual, *(_with(self.usual, scale=scale) for scale in self.scales)]
+        for switch in self.switches:
+            ways += [_switched(way, switch) for way in ways if switch != "bgr"]
+        return list(dict.fromkeys([*ways, *self.near(self.usual)]))
+
+    def near(self, way: Way) -> list[Way]:
+        """Those that differ from it in one thing, other than the scale."""
+        switches = [switch for switch in self.switches if (switch, way.values.scale) != ("bgr", "caffe")]
+        switched = [_switched(way, switch) for switch in switches]
+        return [*switched, *(way._replace(framing=framing) for framing in self.framings)]
+
+
+def _with(way: Way, **changes: object) -> Way:
+    return way._replace(values=replace(way.values, **changes))  # type: ignore[arg-type]
+
+
+def _switched(way: Way, switch: str) -> Way:
+    return _with(way, **{switch: not getattr(way.values, switch)})
+
+
+class Round(NamedTuple):
+    answers: dict[Way, Answer]  # without the ways that made the model fail
+    labels: Array
+
+
+class Trial:
+    def __init__(self, intake: Intake, dataset: Dataset, shape: Shape, white: float, offset: float) -> None:
+        """`white` and `offset` are those of the images that the model will be scored on."""
+        self._intake, self._dataset, self._white, self._offset = intake, dataset, white, offset
+        pool = dataset.train if len(dataset.train) else dataset.held_out
+        self._indices = np.random.default_rng(0).permutation(pool)
+        # Counted in pixels and not in seconds, so that a slow machine comes to the same decision as a quick one.
+        values = math.prod(shape) * intake.channels
+        self._few, self._many = min(max(300_000 // values, 12), 96), min(max(6_000_000 // values, 40), 256)
+
+    def first_round(self, ways: Sequence[Way]) -> Round:
+        return self._round(ways, self._few)
+
+    def best(self, ways: Ways, first: Round, outputs: Outputs, matchings: Sequence[Matching]) -> tuple[Way, bool]:
+        """The way to use, and whether the model is well above chance in it."""
+        results = _results(first, outputs, matchings)
+        usual = results.get(ways.usual)
+        ranked = sorted((way for way in results if results[way].above_chance(1)), key=lambda way: results[way].loss)
+        if not ranked:
+            return ways.usual, False
+        if usual and usual.above_chance(3) and not any(results[way].beats(usual, 1) for way in ranked):
+            return ways.usual, True
+        leaders = list(dict.fromkeys(way._replace(order=0) for way in ranked))[:3]
+        finalists = list(dict.fromkeys([ways.usual, *leaders, *ways.near(leaders[0])]))
+        results = _results(self._round(finalists, self._many), outputs, matchings)
+        way = _winner(results, ways)
+        return way, way in results and results[way].above_chance(3)
+
+    def _round(self, ways: Sequence[Way], count: int) -> Round:
+        dataset = self._dataset
+        images, indices = self._images([way.framing for way in ways], self._indices[:count])
+        if dataset.scale != self._white:
+            images = {framing: stack * np.float32(self._white / dataset.scale) for framing, stack in images.items()}
+        feeders = {way: Feeder(self._intake, way.values, self._white, self._offset) for way in ways}
+        stacks = {way: (feeder, images[way.framing]) for way, feeder in feeders.items()}
+        count = len(indices)
+        with np.errstate(all="ignore"):
+            try:  # All in one, since some models take long over every call.
+                together = ask(self._intake, list(stacks.values()))
+                answers = {way: together.rows(slice(at * count, (at + 1) * count)) for at, way in enumerate(ways)}
+            except Exception:
+                answers = self._one_by_one(stacks)
+        return Round(answers, dataset.labels[indices])
+
+    def _one_by_one(self, stacks: dict[Way, tuple[Feeder, Array]]) -> dict[Way, Answer]:
+        """A model may refuse values that it does not expect. It has failed only if it refuses them all."""
+        answers, errors = {}, []
+        for way, stack in stacks.items():
+            try:
+                answers[way] = ask(self._intake, [stack])
+            except Exception as error:
+                errors.append(error)
+        if not answers:
+            raise errors[0]
+        return answers
+
+    def _images(self, framings: Sequence[Framing], indices: Array) -> tuple[dict[Framing, Array], Array]:
+        """The images in each framing, and which of them could be read."""
+        dataset = self._dataset
+        if not dataset.lazy:
+            return {framing: framed(dataset.images[indices], framing) for framing in set(framings)}, indices
+        images = {}
+        for framing in set(framings):
+            scenes = dataset.scenes(indices, framing)
+            indices = indices[[scene is not None for scene in scenes]]
+            if not len(indices):
+                raise InputError(f"has nothing to look at: {next(iter(dataset.unreadable.values()))}")
+            stacks = [scene[None] for scene in scenes if scene is not None]
+            images[framing] = np.concatenate(
+                [centre_cropped(one, framing.crop) if framing.crop else one for one in stacks]
+            )
+        return images, indices
+
+
+class _Result:
+    """How well a model did in one way."""
+
+    def __init__(self, logits: Array, matching: Matching, labels: Array) -> None:
+        logits = logits - logits.max(axis=1, keepdims=True)
+        logits[np.isneginf(logits)] = math.log(LEAST_PROBABILITY)
+        is_truth = matching.places[None, :] == labels[:, None]
+        truth = np.where(is_truth, logits, -np.inf).max(axis=1)
+        truth[np.isneginf(truth)] = math.log(LEAST_PROBABILITY)  # a class that the model has no output for
+        target = (1 - SMOOTHING) * truth + SMOOTHING * logits.mean(axis=1)
+        losses = [np.log(np.exp(factor * logits).sum(axis=1)) - factor * target for factor in SHARPENINGS]
+        self.losses = losses[0]
+        self.loss = float(self.losses.mean())
+        # Larger values make a timid model surer, and so lower its loss, without being what it was trained on.
+        # So a way is judged as if the model were as bold as suits it best.
+        self.bold_losses = min(losses, key=np.mean)
+        self.right = matching.places[logits.argmax(axis=1)] == labels
+        self.chance = np.bincount(labels).max() / len(labels)
+
+    def above_chance(self, standard_errors: float) -> bool:
+        error = math.sqrt(self.chance * (1 - self.chance) / len(self.right))
+        return bool(self.right.mean() > self.chance + standard_errors * max(error, 0.05 * (1 - self.chance)))
+
+    def beats(self, other: "_Result", standard_errors: float) -> bool:
+        """Whether its loss is lower by a wide margin that is not luck, with no clear cost in accuracy."""
+        # On a log scale, so that a few images with a huge loss do not drown the rest.
+        gains = np.log1p(other.bold_losses) - np.log1p(self.bold_losses)
+        is_wide = self.bold_losses.mean() < 0.85 * other.bold_losses.mean() - 0.02
+        is_sure = gains.mean() > standard_errors * gains.std() / math.sqrt(len(gains))
+        broken, fixed = (other.right & ~self.right).sum(), (self.right & ~other.right).sum()
+        return bool(is_wide and is_sure and broken - fixed <= 2.5 * math.sqrt(broken + fixed))
+
+
+def _results(round_: Round, outputs: Outputs, matchings: Sequence[Matching]) -> dict[Way, _Result]:
+    results = {}
+    for way, answer in round_.answers.items():
+        logits = outputs.logits(answer)
+        if np.isfinite(logits.max(axis=1)).all():
+            for order, matching in enumerate(matchings):
+                results[way._replace(order=order)] = _Result(logits, matching, round_.labels)
+    return results
+
+
+def _winner(results: dict[Way, _Result], ways: Ways) -> Way:
+    """The lowest loss, less each change that does not clearly help."""
+    usual = results.get(ways.usual)
+    better = [
+        way for way, result in results.items() if result.above_chance(3) and (not usual or result.beats(usual, 2))
+    ]
+    best = min(better, key=lambda way: results[way].loss, default=ways.usual)
+    while True:
+        simpler = (way for way in _less_one_change(best, ways) if way != best and way in better)
+        as_good = next((way for way in simpler if not results[best].beats(results[way], 2)), None)
+        if as_good is None:
+            return best
+        best = as_good
+
+
+def _less_one_change(way: Way, ways: Ways) -> Iterator[Way]:
+    yield way._replace(order=0)
+    yield way._replace(framing=ways.usual.framing)
+    for field in (*ways.switches, "scale"):
+        yield _with(way, **{field: getattr(ways.usual.values, field)})
