@@ -1,6 +1,9 @@
 """Making any text safe to show, in any terminal."""
 
+import locale
+import os
 import re
+import sys
 import unicodedata
 
 # Control characters, line and direction overrides, and the stand-ins for a file name's undecodable bytes.
@@ -12,6 +15,13 @@ _STAND_INS = {
     "▁": "_", "▂▃": ".", "▄▅": ":", "▆▇": "|", "█▀": "#", "╸": "-", "“”": '"', "’": "'",
 }  # fmt: skip
 _TO_ASCII = {ord(glyph): stand_in for glyphs, stand_in in _STAND_INS.items() for glyph in glyphs}
+
+
+def writes_unicode() -> bool:
+    # Python turns on its UTF-8 mode by itself under LANG=C, where the terminal promises only ASCII.
+    in_the_c_locale = sys.flags.utf8_mode and sys.version_info < (3, 15) and not os.environ.get("PYTHONUTF8")
+    encodings = [sys.stdout.encoding or ""] + ([locale.getencoding()] if os.name == "posix" else [])
+    return not in_the_c_locale and all(name.lower().replace("-", "") == "utf8" for name in encodings)
 
 
 def harmless(text: str) -> str:

@@ -11,8 +11,7 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from tui_vision.errors import InputError
-from tui_vision.text import ascii_only, harmless
-from tui_vision.ui.terminal.capabilities import writes_unicode
+from tui_vision.text import ascii_only, harmless, writes_unicode
 
 _LOG_INTERVAL = 5.0  # seconds between lines of progress, where there is no terminal to redraw one in
 

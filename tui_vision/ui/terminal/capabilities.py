@@ -1,23 +1,16 @@
 """What this terminal can show."""
 
-import locale
 import os
 import re
 import sys
 
 from tui_vision.errors import InputError
 from tui_vision.explorer.appearance import TRUE_COLOUR, Appearance
+from tui_vision.text import writes_unicode
 
 _TEXT_COMMANDS = "or use the text commands: show, score, audit, predict"
 # SSH forwards TERM and seldom COLORTERM, so these are known by name.
 _TRUE_COLOUR_TERMINALS = ("kitty", "ghostty", "alacritty", "foot", "wezterm", "contour", "rio", "iterm2", "direct")
-
-
-def writes_unicode() -> bool:
-    # Python turns on its UTF-8 mode by itself under LANG=C, where the terminal promises only ASCII.
-    in_the_c_locale = sys.flags.utf8_mode and sys.version_info < (3, 15) and not os.environ.get("PYTHONUTF8")
-    encodings = [sys.stdout.encoding or ""] + ([locale.getencoding()] if os.name == "posix" else [])
-    return not in_the_c_locale and all(name.lower().replace("-", "") == "utf8" for name in encodings)
 
 
 def this_terminal(ascii: bool) -> Appearance:
