@@ -4,10 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from PIL import Image
 
 from tui_vision.data import ReadOptions, dataset_of_arrays, load_dataset, pictures_as_data, read_picture, with_test_data
-from tui_vision.data.framing import Framing, framed
+from tui_vision.data.framing import Framing, framed, framed_picture
 from tui_vision.data.source import Source, load_source
 from tui_vision.errors import InputError
 
@@ -119,3 +121,20 @@ def test_framing_has_pillows_pixels(method):
     theirs = np.array(theirs)[:, 2:18, 5:21]
     assert (framed(COLOUR, Framing(20, (16, 16), method)) == theirs).all()
     assert np.abs(255 * framed(COLOUR / np.float32(255), Framing(20, (16, 16), method)) - theirs).mean() < 0.5
+
+
+SIDES = st.integers(1, 150)
+
+
+@settings(max_examples=300)
+@given(
+    st.tuples(SIDES, SIDES),
+    SIDES | st.tuples(SIDES, SIDES),
+    st.floats(0.3, 1.1),
+    st.sampled_from(["bilinear", "bicubic"]),
+)
+def test_computing_only_the_crop_changes_no_pixel(shape, size, share, method):
+    pixels = np.random.default_rng(0).integers(0, 256, (*shape, 3), np.uint8)
+    side = max(1, int(share * np.min(size)))
+    framing = Framing(size, (side, side), method)
+    assert np.array_equal(framed_picture(Image.fromarray(pixels), framing), framed(pixels[None], framing)[0])

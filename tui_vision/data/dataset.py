@@ -77,10 +77,10 @@ class Dataset:
             return replace(framing, crop=(framing.resize, framing.resize))
         return framing
 
-    def scenes(self, indices: Iterable[int], framing: Framing) -> list[Array | None]:
-        """Of lazy data: each picture resized and not yet cropped, or None if it is unreadable."""
+    def scenes(self, indices: Iterable[int], framing: Framing, cropped: bool = False) -> list[Array | None]:
+        """Of lazy data: each picture resized, or None if it is unreadable. Asking for only the crop is quicker."""
         assert isinstance(self.images, LazyImages)
-        return self.images.scenes(indices, self.framing_for(framing))
+        return self.images.scenes(indices, self.framing_for(framing), cropped)
 
     def grey(self, indices: Indices | slice) -> Array:
         """Some of the images as (n, h, w), by their luminance if they have colour."""

@@ -80,6 +80,34 @@ def resized(image: Array | Image, framing: Framing) -> Array:
     return np.asarray(planes.reshape(height, width, *image.shape[2:]).clip(min(0, image.min()), image.max()))
 
 
+def framed_picture(picture: Array | Image, framing: Framing) -> Array:
+    """One image, resized and cropped. Where Pillow holds it, most of what the crop would discard is never computed."""
+    from PIL import Image
+
+    if framing.crop is None:
+        return resized(picture, framing)
+    if isinstance(picture, Image.Image) and framing.filter != "area":
+        height, width = framing.resized_shape((picture.height, picture.width))
+        # Pillow starts with the columns instead if it has far more rows to lose, and then rounds differently.
+        rows_first = picture.height - height <= max(0, 2 * (picture.width - width))
+        holds_crop = framing.crop[0] <= height and framing.crop[1] <= width
+        if rows_first and holds_crop and height * width <= MAX_RESIZED_PIXELS:
+            return _resized_centre(picture, (height, width), framing.crop, Image.Resampling[framing.filter.upper()])
+    return np.array(centre_cropped(resized(picture, framing)[None], framing.crop)[0])
+
+
+def _resized_centre(picture: Image, shape: Shape, crop: Shape, method: int) -> Array:
+    """Pillow resizes each row, then each column. Doing these apart leaves out needless ones, and changes no pixel."""
+    (height, width), (kept_height, kept_width) = shape, crop
+    top, left = (height - kept_height) // 2, (width - kept_width) // 2
+    step = picture.height / height
+    reach = 2 * max(step, 1) + 1  # how many old rows away the filter looks, at most
+    first, last = max(0, int(top * step - reach)), min(picture.height, int((top + kept_height) * step + reach) + 1)
+    rows = picture.crop((0, first, picture.width, last)).resize((width, last - first), method)
+    columns = rows.crop((left, -first, left + kept_width, picture.height - first))  # padded back to the full height
+    return np.asarray(columns.resize((kept_width, height), method))[top : top + kept_height]
+
+
 def centre_cropped(images: Array, crop: Shape) -> Array:
     """The middle of each image of a stack. An image that is too small gets a black margin."""
     missing = [max(0, wanted - side) for wanted, side in zip(crop, images.shape[1:3], strict=True)]

@@ -15,7 +15,7 @@ from numpy.typing import DTypeLike
 
 from tui_vision.core.arrays import Array
 from tui_vision.core.workers import in_parallel
-from tui_vision.data.framing import Framing, centre_cropped, resized
+from tui_vision.data.framing import Framing, centre_cropped, framed_picture
 from tui_vision.data.pictures.places import InMemory, Place, digest_of, version_of
 from tui_vision.data.readers.reading import WORKING_SIDE, check_size
 from tui_vision.data.values import BLOCK, has_colour, own_range, with_colour
@@ -32,20 +32,20 @@ class _Cache:
     """The pictures most lately used, up to a number of bytes. Any thread may use it."""
 
     def __init__(self) -> None:
-        self._pictures: OrderedDict[tuple[int, object], Array] = OrderedDict()
+        self._pictures: OrderedDict[tuple[int, Framing], Array] = OrderedDict()
         self._bytes = 0
         self._lock = threading.Lock()
 
     def __reduce__(self) -> tuple[type[_Cache], tuple[()]]:
         return _Cache, ()  # Another process starts with an empty one.
 
-    def get(self, key: tuple[int, object]) -> Array | None:
+    def get(self, key: tuple[int, Framing]) -> Array | None:
         with self._lock:
             if key in self._pictures:
                 self._pictures.move_to_end(key)
             return self._pictures.get(key)
 
-    def put(self, key: tuple[int, object], picture: Array, most_bytes: int) -> None:
+    def put(self, key: tuple[int, Framing], picture: Array, most_bytes: int) -> None:
         with self._lock:
             if self._pictures.setdefault(key, picture) is picture:
                 self._bytes += picture.nbytes
@@ -96,16 +96,17 @@ class LazyImages:
 
     def __getitem__(self, key: int | np.integer[Any] | slice | Sequence[int] | Array) -> Array:
         if isinstance(key, int | np.integer):
-            return np.asarray(self[[range(len(self))[key]]][0])
+            index = range(len(self))[key]
+            self.scenes([index], self.framing)  # One picture is for the screen, where it is likely to be altered next.
+            return np.asarray(self[[index]][0])
         indices = np.arange(len(self))[key]
         size = self.shape[1:]
         check_size("a stack of these pictures", 0, len(indices) * math.prod(size) * self.dtype.itemsize)
         images = np.zeros((len(indices), *size), self.dtype)
 
         def fill(row: int) -> None:
-            scene = self._scene(int(indices[row]), self.framing)
-            if scene is not None:
-                images[row] = scene if scene.shape == size else centre_cropped(scene[None], (size[0], size[1]))[0]
+            if (image := self._picture(int(indices[row]), self.framing)) is not None:
+                images[row] = image
 
         if self.gains_from_threads:
             in_parallel(fill, range(len(indices)))
@@ -114,9 +115,10 @@ class LazyImages:
                 fill(row)
         return images
 
-    def scenes(self, indices: Iterable[int], framing: Framing) -> list[Array | None]:
-        """Each picture, resized but not cropped. They are shared with the cache, so do not write to them."""
-        return in_parallel(lambda index: self._scene(index, framing), [int(index) for index in indices])
+    def scenes(self, indices: Iterable[int], framing: Framing, cropped: bool = False) -> list[Array | None]:
+        """Each picture, resized. They are shared with the cache, so do not write to them."""
+        framing = framing if cropped else replace(framing, crop=None)
+        return in_parallel(lambda index: self._picture(index, framing), [int(index) for index in indices])
 
     def only(self, indices: Iterable[int]) -> LazyImages:
         return replace(self, places=[self.places[index] for index in indices])
@@ -137,17 +139,20 @@ class LazyImages:
         )
         return sum(map(set(theirs).__contains__, ours))
 
-    def _scene(self, index: int, framing: Framing) -> Array | None:
-        key = index, (framing.resize, framing.filter)
-        scene = self._cache.get(key)
-        if scene is None and index not in self.unreadable:
+    def _picture(self, index: int, framing: Framing) -> Array | None:
+        if framing.crop and (scene := self._cache.get((index, replace(framing, crop=None)))) is not None:
+            return np.asarray(centre_cropped(scene[None], framing.crop)[0])
+        picture = self._cache.get((index, framing))
+        if picture is None and index not in self.unreadable:
             try:
-                scene = self._read(index, framing)
+                picture = self._read(index, framing)
             except InputError as error:
                 self.unreadable[index] = str(error)
             else:
-                self._cache.put(key, scene, _SCENE_CACHE_BYTES if self.are_scenes else _SMALL_CACHE_BYTES)
-        return scene
+                self._cache.put(
+                    (index, framing), picture, _SCENE_CACHE_BYTES if self.are_scenes else _SMALL_CACHE_BYTES
+                )
+        return picture
 
     def _read(self, index: int, framing: Framing) -> Array:
         from tui_vision.data.pictures.decoding import decode
@@ -158,7 +163,7 @@ class LazyImages:
         picture = place.pixels if isinstance(place, InMemory) else decode(place, WORKING_SIDE if may_reduce else None)
         value_range = (0.0, place.white) if isinstance(place, InMemory) else self.range_of(picture)
         try:
-            scene = resized(picture, framing)
+            scene = framed_picture(picture, framing)
         except InputError as error:
             raise InputError(f"{place}: {error}") from error
         if self.grey_by_sample and scene.ndim == 3 and has_colour(scene):
