@@ -17,6 +17,7 @@ from tui_vision.models.recipes import RECIPES
 from tui_vision.progress import OnProgress, completed, silently
 
 DEFAULT_MODELS = ("pixels", "pooled", "augmented", "convnet", "robust")
+NO_OPTIONS = FeedingOptions()
 
 
 def model_names() -> list[str]:
@@ -70,21 +71,27 @@ def adopt(
     dtype: DTypeLike = np.float32,
     tensors: bool = False,
     on_progress: OnProgress = silently,
+    feeding: FeedingOptions = NO_OPTIONS,
 ) -> Model:
     """A function, a scikit-learn classifier, a module, an ONNX path, or a built-in model or its name, as a `Model`.
 
     It gets `dataset`'s images as the caller had them: with their values, their channel axis (None, 1 or -1) and their
-    type, as tensors or as arrays. Only a model that is named, such as `resnet18`, is fed as it declares.
+    type, as tensors or as arrays, unless `feeding` says otherwise.
+    Only a model that is named, such as `resnet18`, is fed as it declares.
     """
     from tui_vision.models.user.adopting import adopt_object, matched_to
 
-    if hasattr(model, "probabilities") and hasattr(model, "knows_data"):
+    is_ready = hasattr(model, "probabilities") and hasattr(model, "knows_data")
+    is_recipe = isinstance(model, str) and kind_of(model) == "recipe"
+    if (is_ready or is_recipe) and feeding != NO_OPTIONS:
+        raise InputError("this model already knows how it is fed; leave out input_scale, resize, crop and classes")
+    if is_ready:
         return matched_to(model, dataset)
-    if isinstance(model, str) and kind_of(model) == "recipe":
-        return load_model(model, dataset, Dials(), FeedingOptions(), on_progress)
+    if is_recipe:
+        return load_model(model, dataset, Dials(), feeding, on_progress)
     if isinstance(model, str) and (model in PRETRAINED or model.startswith("hf:")):
-        return _fed(model, dataset, FeedingOptions(), on_progress, trial=False)
-    return adopt_object(model, dataset, channel_axis, dtype, tensors)
+        return _fed(model, dataset, feeding, on_progress, trial=False)
+    return adopt_object(model, dataset, channel_axis, dtype, tensors, feeding)
 
 
 def fingerprint_of(name: str) -> str | None:

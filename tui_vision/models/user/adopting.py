@@ -25,11 +25,14 @@ from tui_vision.models.user.pytorch import is_module
 _LAYOUTS: dict[int | None, Layout] = {None: "plain", 1: "channels first", -1: "channels last", 3: "channels last"}
 
 
-def adopt_object(model: Any, dataset: Dataset, channel_axis: int | None, dtype: DTypeLike, tensors: bool) -> Model:
+def adopt_object(
+    model: Any, dataset: Dataset, channel_axis: int | None, dtype: DTypeLike, tensors: bool, feeding: FeedingOptions
+) -> Model:
     """A function, a classifier, a module, or the path of a file that holds a model."""
     if isinstance(model, str | os.PathLike):
         opened = open_user_model(os.fspath(model))
     else:
+        dtype = dtype if feeding.input_scale is None or np.dtype(dtype).kind == "f" else np.float32
         name = getattr(model, "__name__", type(model).__name__)
         with blamed_on(name, "cannot be used"):
             as_it_is = open_object(name, model, threading.RLock())
@@ -40,7 +43,7 @@ def adopt_object(model: Any, dataset: Dataset, channel_axis: int | None, dtype: 
         opened = replace(as_it_is, intake_for=intake_for)
     # The caller has prepared the images already, so only the names of the classes are of use.
     names = [[replace(each, values=None, framing=None) for each in group] for group in opened.declarations]
-    return settle(replace(opened, declarations=names), dataset, FeedingOptions(), trial=False)
+    return settle(replace(opened, declarations=names), dataset, feeding, trial=False)
 
 
 def _as_given(intake: Intake, offer: Offer, model: Any, layout: Layout, dtype: DTypeLike, tensors: bool) -> Intake:
