@@ -1,3 +1,18 @@
 """See how image classifiers work, and where they break, in a terminal."""
 
 __version__ = "0.1.0"
+__all__ = ["Report", "__version__", "audit"]
+
+TYPE_CHECKING = False  # as typing's, which takes longer to import than all of this
+if TYPE_CHECKING:
+    from tui_vision.robustness.audit.call import audit
+    from tui_vision.robustness.audit.report import Report
+
+
+def __getattr__(name: str) -> object:
+    # These bring in numpy and SciPy, which `vision-tui --version` should not wait for.
+    if name in ("audit", "Report"):
+        from tui_vision.robustness.audit import call
+
+        return getattr(call, name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,114 +1,158 @@
-"""`vision-tui audit`: the Robustness view's analysis, for a report or a CI gate."""
+"""`vision-tui audit`: each model over a grid of poses, for a report or a CI gate."""
 
 import math
+import sys
 from argparse import Namespace
-from collections import Counter
-from typing import Any
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
 
-from tui_vision.cli.audit_text import as_text
-from tui_vision.cli.bench import Bench, bench
+from tui_vision.cli.commands import CommandParser
 from tui_vision.cli.output import complain, destination, emit, emit_json
-from tui_vision.cli.score import score_rows
-from tui_vision.core import Alteration
+from tui_vision.cli.workspace import Workspace, workspace
 from tui_vision.errors import InputError
-from tui_vision.explorer.settings import Settings
 from tui_vision.files import save
-from tui_vision.models import Model
-from tui_vision.robustness.poses import CURVES, audit_axes, curve_poses, shift_poses, standard_poses
+from tui_vision.models import RECIPES, Model
+from tui_vision.models.catalogue import DEFAULT_MODELS, fingerprint_of
+from tui_vision.options.table import DATA_OPTIONS, DIAL_OPTIONS, FEEDING_OPTIONS, MODEL_OPTIONS, OPTIONS, models_from
+from tui_vision.robustness.audit.findings import Findings
+from tui_vision.robustness.audit.forms import as_json, as_text
+from tui_vision.robustness.audit.forms.outline import outline
+from tui_vision.robustness.audit.forms.verdict import gates, has_passed
+from tui_vision.robustness.audit.forms.words import plain
+from tui_vision.robustness.audit.grid import grid_for
+from tui_vision.robustness.audit.measuring import Plan, explorer_words, measure
+from tui_vision.robustness.audit.records import Origin
+from tui_vision.robustness.audit.report import SUFFIXES, save_report
+from tui_vision.text import writes_unicode
 
-_CONFUSIONS_LISTED = 3
+
+def add_arguments(parser: CommandParser) -> None:
+    parser.add_options([*DATA_OPTIONS, *MODEL_OPTIONS, "border", "subset"], everyday=("data", "model", "subset"))
+
+    def everyday(flag: str, metavar: str, help: str, **how: object) -> None:
+        parser.add(flag, metavar=metavar, help=help, everyday=True, **how)
+
+    everyday("--shift", "N", "every whole shift up to N on both axes (default: 1)", type=int, default=1)
+    everyday("--rotate", "DEGREES", "either way, in steps of 5 (default: 10)", type=float, default=10)
+    everyday("--limit", "IMAGES", "use only this many images", type=int)
+    everyday("--fail-under", "SHARE", "exit 1 if a worst-case accuracy is below this: 0.9 or 90%%")
+    everyday("--baseline", "MODEL", "exit 1 if a worst case is significantly below this model's", action="append")
+    everyday("--report", "FILE", "save a report that stands alone, as .html or .md; repeatable", action="append")
+    parser.add("--worst", type=int, metavar="N", help="the most images in each list of the worst")
+    parser.add("--curves", action="store_true", help="add accuracy against lighting, zoom, noise and more")
+    parser.add("--heat-maps", metavar="FILE", help="save the shift maps as a .png or .svg picture")
+    parser.add("--force", action="store_true", help="replace an output file if it exists")
+    parser.add_json()
+    parser.add_examples(
+        "vision-tui audit --model pixels --model robust",
+        "vision-tui audit --data photos/ --subset all --model new.onnx --baseline old.onnx --report audit.html",
+    )
 
 
-def run(options: Namespace, settings: Settings) -> int:
-    threshold = None if options.fail_under is None else _share(options.fail_under)
-    if options.limit is not None and options.limit < 1:
-        raise InputError(f"--limit must be at least 1; got {options.limit}")
-    picture = options.heat_maps and destination(options.heat_maps, (".png", ".svg"), options.force)
-    with bench(options, settings) as work:
-        rotations, shifts = audit_axes(options.shift, options.rotate, work.state.dataset.shape)
+def run(arguments: Namespace) -> int:
+    fail_under = None if arguments.fail_under is None else _share(arguments.fail_under)
+    if arguments.worst is not None and arguments.worst < 0:
+        raise InputError(f"--worst must be at least 0; got {arguments.worst}")
+    baselines = list(dict.fromkeys(arguments.baseline or ()))
+    if len(baselines) > 1:
+        raise InputError("--baseline is given twice; give it once, and the other models with --model")
+    reports = [destination(name, SUFFIXES, arguments.force) for name in arguments.report or ()]
+    picture = (
+        None if arguments.heat_maps is None else destination(arguments.heat_maps, (".png", ".svg"), arguments.force)
+    )
+
+    names = models_from(arguments.given, DEFAULT_MODELS)
+    arguments.given["model"] = [*baselines, *names]
+    with workspace(arguments) as work:
+        plan = _plan(work, arguments, fail_under)
         work.advise_on_subset()
-        if rotations[-1] != options.rotate:
-            work.warn(f"rotations go in steps of {rotations.step}°, so these stop at {rotations[-1]}°")
-        reports = list(
-            work.each_model(lambda name, model: _audit(work, name, model, rotations, shifts, options)).values()
-        )
 
-    if options.json:
-        emit_json(reports)
-    elif reports:
-        emit(as_text(work.scored_images(), reports), options.ascii)
-    if picture and reports:
-        from tui_vision.cli.heat_maps import heat_maps
+        def audit(name: str, model: Model) -> Findings:
+            return _audit(work, name, model, plan, arguments.words)
 
-        with save(picture) as file:
-            file.write(heat_maps(work.state.dataset.name, reports, picture.suffix.lower()))
-    return work.exit_code or (0 if threshold is None else _gate(reports, threshold))
+        baseline = audit(baselines[0], work.model(baselines[0])) if baselines else None  # No gate can do without it.
+        work.model_names = tuple(name for name in names if name not in baselines)
+        audited = ({baseline.model: baseline} if baseline else {}) | work.each_model(audit)
+        results = [replace(audited[name], baseline=baseline) for name in names if name in audited]
+        left_out = [name for name in names if name not in audited]
+
+    _print(results, left_out, arguments)
+    if results:
+        for path in reports:
+            save_report(path, results, arguments.worst, left_out)
+        if picture:
+            _save_heat_maps(picture, list(audited.values()))
+    return work.exit_code or int(any(has_passed(result) is False for result in results))
 
 
-def _gate(reports: list[dict[str, Any]], threshold: float) -> int:
-    worst = {report["model"]: report["worst_case_accuracy"] for report in reports}
-    for name, share in worst.items():
-        complain(
-            f"{name}: worst-case accuracy {share:.2%} {'is under' if share < threshold else 'meets'} {threshold:.2%}"
-        )
-    return int(min(worst.values()) < threshold)
+def _plan(work: Workspace, arguments: Namespace, fail_under: float | None) -> Plan:
+    grid = grid_for(work.dataset, arguments.shift, arguments.rotate, work.border, work.warn)
+    return Plan(
+        work.dataset,
+        work.images,
+        str(work.subset) if work.subset in ("held-out", "training") else "",
+        grid,
+        arguments.limit,
+        curves=arguments.curves or bool(arguments.report),
+        layers=bool(arguments.report),
+        fail_under=fail_under,
+        is_gate=fail_under is not None or bool(arguments.baseline),
+    )
+
+
+def _audit(work: Workspace, name: str, model: Model, plan: Plan, typed: Sequence[str]) -> Findings:
+    def given(options: Iterable[str]) -> list[str]:
+        return [
+            f"--{option}={texts[-1]}" if OPTIONS[option].metavar else f"--{option}"
+            for option in options
+            if option != "data" and (texts := work.given.get(option))
+        ]
+
+    own_options = DIAL_OPTIONS if name in RECIPES else FEEDING_OPTIONS
+    subset = work.subset if isinstance(work.subset, str) else "all"
+    explorer = explorer_words(work.source.name, name, model, subset, given([*DATA_OPTIONS, *own_options]))
+    origin = Origin(command=("vision-tui", *typed), explorer=explorer, model_sha256=fingerprint_of(name))
+    result = measure(name, model, plan, origin, work.bar, work.warn)
+    if result.near_chance:
+        work.warn_of_chance(name, model)
+    return result
+
+
+def _print(results: Sequence[Findings], left_out: Sequence[str], arguments: Namespace) -> None:
+    worst = arguments.worst
+    if arguments.json:
+        emit_json(as_json.as_json(results, as_json.IMAGES_LISTED if worst is None else worst) if results else [])
+    elif results:
+        report = outline(results, as_text.IMAGES_LISTED if worst is None else worst, left_out)
+        emit(as_text.as_text(report, arguments.ascii or not writes_unicode()), arguments.ascii)
+    if (
+        arguments.json or not sys.stdout.isatty()
+    ):  # The results went elsewhere, and a log should still say why it failed.
+        for result in results:
+            for gate in gates(result):
+                complain(plain(gate.text))
+
+
+def _save_heat_maps(path: Path, results: Sequence[Findings]) -> None:
+    from tui_vision.cli.heat_maps import heat_maps
+
+    with save(path) as file:
+        file.write(heat_maps(results, path.suffix.lower()))
 
 
 def _share(text: str) -> float:
     """A bare 1.5 is refused: it is likelier a slip than a gate at 1.5%, which nothing would ever fail.
 
-    >>> [_share(text) for text in ("0.9", "90", "5%", "1")]
-    [0.9, 0.9, 0.05, 1.0]
+    >>> [_share(text) for text in ("0.9", "90", "5%", "1", "81.4%")]
+    [0.9, 0.9, 0.05, 1.0, 0.814]
     """
     try:
         value = float(text.removesuffix("%"))
     except ValueError:
         value = math.nan
     if 0 <= value <= 100 and (text.endswith("%") or value >= 10):
-        return value / 100
+        return round(value / 100, 12)  # or a model at exactly 81.4% would fall short of it
     if 0 <= value <= 1:
         return value
     raise InputError(f"--fail-under is a share such as 0.9, or a percentage such as 90%; got {text!r}")
-
-
-def _audit(work: Bench, name: str, model: Model, rotations: range, shifts: range, options: Namespace) -> dict[str, Any]:
-    unchanged, classes = work.state.alteration, work.state.dataset.classes
-    grid = [pose for degrees in rotations for pose in shift_poses(unchanged.but(rotate=degrees), shifts, shifts)]
-    standard = standard_poses(unchanged.border)
-    curves = {setting: curve_poses(setting) for setting in CURVES if options.curves}
-    # One pass over the images scores every pose once, however many parts of the report use it.
-    poses = list(dict.fromkeys([unchanged, *grid, *standard, *(pose for curve in curves.values() for pose in curve)]))
-    everything = work.score(name, model, poses, options.limit)
-    audited = everything.only(grid)
-    accuracies = audited.accuracies.reshape(len(rotations), len(shifts), len(shifts))
-    worst: Alteration = grid[int(audited.accuracies.argmin())]
-    wrong_poses, wrong_images = (audited.answers != audited.truth).nonzero()
-    mistakes = Counter(
-        zip(audited.truth[wrong_images].tolist(), audited.answers[wrong_poses, wrong_images].tolist(), strict=True)
-    )
-    report = {
-        "model": name,
-        "accuracy": float(everything.accuracies[0]),
-        "mean_accuracy": audited.accuracy,
-        "worst_case_accuracy": audited.worst_case_accuracy,
-        "consistency": float((audited.answers == everything.answers[0]).mean()),
-        "images": audited.covered,
-        "poses": len(grid),
-        "border": unchanged.border,
-        "worst_pose": {"alteration": str(worst), "accuracy": float(accuracies.min())},
-        "shifts": list(shifts),
-        "shift_accuracy": accuracies[rotations.index(0)].tolist(),
-        "rotations": list(rotations),
-        "rotation_accuracy": accuracies[:, shifts.index(0), shifts.index(0)].tolist(),
-        "standard": score_rows(name, everything, [(str(pose), pose) for pose in standard]),
-        "confusions": [
-            {"truth": classes[truth], "answer": classes[answer], "count": count}
-            for (truth, answer), count in mistakes.most_common(_CONFUSIONS_LISTED)
-        ],
-    }
-    if curves:
-        report["curves"] = {
-            setting: {"values": list(CURVES[setting]), "accuracy": everything.only(poses).accuracies.tolist()}
-            for setting, poses in curves.items()
-        }
-    return report

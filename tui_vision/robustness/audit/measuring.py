@@ -1,0 +1,151 @@
+"""Running a model through an audit. The command and the Python call both come here."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from tui_vision.core import Alteration, Array
+from tui_vision.data import Dataset
+from tui_vision.errors import InputError
+from tui_vision.models.model import Model
+from tui_vision.models.user import describe_feeding, guessed, pinning_options
+from tui_vision.progress import OnProgress, completed
+from tui_vision.robustness.audit.findings import Findings
+from tui_vision.robustness.audit.forecast import with_forecast
+from tui_vision.robustness.audit.grid import Grid
+from tui_vision.robustness.audit.records import Condition, Origin
+from tui_vision.robustness.audit.statistics import Estimate, estimate_shares
+from tui_vision.robustness.layer_changes import LayerChanges, layer_changes
+from tui_vision.robustness.poses import changes_meaning, curve_poses, curve_values, standard_poses
+from tui_vision.robustness.presenting import Presenter, feeding_of, posed_image
+from tui_vision.robustness.scoring import Survey, survey
+from tui_vision.shell import shell_command
+
+_LAYER_SHIFTS = (1, 2, 4, 8)
+_LAYER_IMAGES = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """What to measure. Every model of one audit gets the same."""
+
+    dataset: Dataset
+    indices: Array  # of the images to use
+    subset: str  # which images those are, in a word or two, if not all
+    grid: Grid
+    limit: int | None
+    curves: bool
+    layers: bool
+    fail_under: float | None
+    is_gate: bool  # whether something passes or fails by the result
+
+    def __post_init__(self) -> None:
+        if not self.dataset.classes:
+            raise InputError(f"{self.dataset.name} has no labels, so there is nothing to score against")
+        if self.limit is not None and self.limit < 1:
+            raise InputError(f"--limit must be at least 1; got {self.limit}")
+
+
+def measure(
+    name: str, model: Model, plan: Plan, origin: Origin, on_progress: OnProgress, tell: Callable[[str], None]
+) -> Findings:
+    """`tell` gets a line to show at once, which says how long this will take."""
+    if plan.is_gate and guessed(model.feeding):
+        pins = shell_command(pinning_options(model.feeding))
+        raise InputError(
+            f"{name}: a gate cannot rest on a guess at how to feed a model; if the trial is right, give {pins}"
+        )
+    dataset, grid = plan.dataset, plan.grid
+    standard = list(standard_poses(dataset, grid.border).values())
+    swept = curve_values(dataset) if plan.curves else {}
+    curves = {alteration: curve_poses(alteration, dataset, grid.border) for alteration in swept}
+    # One pass over the images scores every pose once, however many parts of the report use it.
+    on_curves = [pose for curve in curves.values() for pose in curve]
+    poses = list(dict.fromkeys([grid.unaltered, *grid.poses, *standard, *on_curves]))
+
+    work = with_forecast(
+        survey(model, dataset, poses, plan.indices, plan.limit),
+        lambda duration: tell(f"auditing {name} will take about {duration}; a limit on the images would shorten it"),
+    )
+    scored = completed(work, f"auditing {name}", on_progress)
+
+    notes = _notes(name, model, plan, scored)
+    layers: tuple[LayerChanges, ...] = ()
+    if plan.layers and model.layers is not None:
+        try:
+            layers = _shifts_through_layers(model, dataset, scored.images[:_LAYER_IMAGES], grid.border)
+        except InputError as error:  # The figures stand without them.
+            notes.append(f"{name}: its layers are left out: {error}")
+
+    count = min(len(plan.indices), plan.limit or len(plan.indices))
+    seen = dataset.as_seen_by(model.learned_here)
+    return Findings(
+        model=name,
+        dataset=dataset,
+        scope=_scope(scored.covered, plan),
+        grid=grid,
+        survey=scored.only(grid.poses),
+        answer_names=model.classes,
+        standard=_conditions(scored.only(standard), dataset),
+        curves={
+            alteration: dict(zip(swept[alteration], _accuracies(scored.only(curve)), strict=True))
+            for alteration, curve in curves.items()
+        },
+        layers=layers,
+        notes=tuple(notes),
+        unreadable=count - scored.covered,
+        origin=origin._replace(feeding=feeding_of(model, dataset)),
+        picture=lambda index, pose: posed_image(model, dataset, index, pose) / seen.scale,
+        posed_shape=Presenter(model, dataset).posed_shape,
+        fail_under=plan.fail_under,
+    )
+
+
+def explorer_words(data: str, name: str, model: Model, subset: str, options: Sequence[str] = ()) -> tuple[str, ...]:
+    """The command that opens the explorer on this data, with this model fed as it is now."""
+    words = iter(pinning_options(model.feeding))
+    pins = [word if "=" in word else f"{word}={next(words)}" for word in words]
+    by_name = {word.partition("=")[0]: word for word in (*options, *pins)}
+    return ("vision-tui", f"--data={data}", f"--model={name}", *by_name.values(), f"--subset={subset}")
+
+
+def _accuracies(scored: Survey) -> list[Estimate]:
+    return estimate_shares(scored.right, scored.covered)
+
+
+def _conditions(scored: Survey, dataset: Dataset) -> tuple[Condition, ...]:
+    """The first standard pose is the unaltered one, which consistency is measured against."""
+    return tuple(
+        Condition(pose, accuracy, consistency, changes_meaning(pose, dataset))
+        for pose, accuracy, consistency in zip(
+            scored.poses, _accuracies(scored), scored.consistencies.tolist(), strict=True
+        )
+    )
+
+
+def _shifts_through_layers(model: Model, dataset: Dataset, indices: Array, border: str) -> tuple[LayerChanges, ...]:
+    # Layers are compared in the middle half of each map, which a larger shift would fill with the border.
+    reach = max(1, min(Presenter(model, dataset).posed_shape) // 4)
+    poses = [Alteration(right=shift, border=border) for shift in _LAYER_SHIFTS if shift <= reach]
+    return tuple(completed(layer_changes(model, dataset, indices, pose)) for pose in poses)
+
+
+def _scope(audited: int, plan: Plan) -> str:
+    """In words such as "200 of its 540 held-out images"."""
+    images = " ".join(filter(None, [f"{len(plan.indices):,}", plan.subset, "images"]))
+    return images if audited == len(plan.indices) else f"{audited:,} of its {images}"
+
+
+def _notes(name: str, model: Model, plan: Plan, scored: Survey) -> list[str]:
+    dataset = plan.dataset
+    notes = [*dataset.notes, *dataset.late_notes()]
+    if model.learned_here and np.isin(scored.images, dataset.train).any():
+        notes.append(f"{name} has trained on some of these images, which flatters it")
+    if guessed(model.feeding):
+        notes.append(f"{name}: a trial chose how to feed it: {describe_feeding(model.feeding)}")
+    if scored.near_chance and not model.learned_here:
+        notes.append(f"{name} is near chance: check the range of its input, and the order of its classes")
+    if changes_meaning(plan.grid.poses[-1], dataset):
+        notes.append("the poses include turns so large that they change what an image means")
+    return notes
