@@ -4,8 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from tui_vision.data import ReadOptions, load_dataset, read_picture
-from tui_vision.data.readers import reading
+from tui_vision.data import ReadOptions, load_dataset, read_picture, reading
 from tui_vision.errors import InputError
 
 X = np.random.default_rng(0).integers(0, 256, (30, 6, 6), np.uint8)

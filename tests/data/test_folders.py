@@ -5,12 +5,11 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from tui_vision.data import ReadOptions, load_dataset, png_bytes
+from tui_vision.data import ReadOptions, load_dataset, png_bytes, reading
 from tui_vision.data import labels as labels_module
 from tui_vision.data.experiments import EXPERIMENTS
 from tui_vision.data.framing import Framing, framed
 from tui_vision.data.pictures import lazy, places, stacking
-from tui_vision.data.readers import reading
 from tui_vision.errors import InputError
 
 RANDOM = np.random.default_rng(0)
@@ -93,6 +92,12 @@ def test_twelve_bits_are_kept(load):
     assert (dataset.images == deep[ORDER]).all()
     assert dataset.scale == 4095
     assert "took 4,095 for white" in dataset.notes[0]
+
+
+def test_one_deep_picture_among_bytes_leaves_white_at_255(load):
+    dataset = load([GREY[0].astype(np.uint16) * 257, *GREY[1:]])
+    assert dataset.scale == 255
+    np.testing.assert_allclose(dataset.images, GREY[ORDER], atol=1e-3)
 
 
 def test_float_tiffs_share_one_range(load):

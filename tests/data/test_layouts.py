@@ -68,6 +68,10 @@ LAYOUTS = {  # and words that a note must hold
     "parts below each class": (split("{c}/train/{n}.png", "{c}/test/{n}.png"), None),
     "a test part beside the classes": (split("{c}/{n}.png", "test/{c}/{n}.png"), None),
     "macOS": (split("set/train/{c}/{n}.png", "set/test/{c}/{n}.png", "__MACOSX/set/test/{c}/._{n}.png"), None),
+    "samples among the classes": (
+        split("train/{c}/{n}.png", "test/{c}/{n}.png", "train/few/{c}/{n}.png"),
+        "train/few/",
+    ),
     "a copy within": (split("train/{c}/{n}.png", "test/{c}/{n}.png", "set/train/{c}/{n}.png"), "left out set"),
 }
 
@@ -116,6 +120,12 @@ LISTED = {
 def test_labels_are_joined_to_pictures_by_name(tmp_path, form):
     source = write(tmp_path, split("train/{n}.png", "test/{n}.png") | LISTED[form])
     assert_plain(load_source(Source(source, ReadOptions(labels=f"{source}/labels.csv"))))
+
+
+def test_with_a_file_of_labels_the_folders_may_be_anything(tmp_path):
+    files = {f"{number % 2}/{number // 2 % 2}/{number}.png": FILES[number] for number in TRAIN}
+    source = write(tmp_path, files | {"labels.csv": table(TRAIN)})
+    assert pairs(load_source(Source(source, ReadOptions(labels=f"{source}/labels.csv"))), TRAIN) == expected(TRAIN)
 
 
 def test_kaggle(tmp_path):
@@ -176,6 +186,7 @@ def random_layout(pick):
         files_at(top + "unlabelled_test/unknown/{n}.png", OTHER),
         files_at("docs/{n}.png", OTHER),
         files_at("__MACOSX/" + top + train + "/{c}/._{n}.png", OTHER),
+        files_at(top + train + "/preview/{c}/{n}.png", OTHER),
         {top + "cover.png": FILES[20], "README.md": b"Pets"},
         {f"{top}{train}/.ipynb_checkpoints/0.png": FILES[20]},
     ]

@@ -3,8 +3,7 @@ import gzip
 import numpy as np
 import pytest
 
-from tui_vision.data import ReadOptions, load_dataset
-from tui_vision.data.readers import reading
+from tui_vision.data import ReadOptions, load_dataset, reading
 from tui_vision.data.readers.tables import pixels as table
 from tui_vision.errors import InputError
 

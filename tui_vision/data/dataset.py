@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from tui_vision.core.arrays import Array
 from tui_vision.data.framing import Framing
 from tui_vision.data.pictures.lazy import LazyImages
-from tui_vision.data.readers.reading import first_few, skipped_notes
+from tui_vision.data.reading import first_few, skipped_notes
 from tui_vision.data.values import compact, grey_stack
 
 Indices = NDArray[np.intp]

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tui_vision.data.dataset import Indices
-from tui_vision.data.readers.reading import MAX_CLASSES, first_few
+from tui_vision.data.reading import MAX_CLASSES, first_few
 from tui_vision.errors import InputError
 
 LABEL_HEADINGS = {"label", "labels", "class", "target", "y", "digit", "category"}

@@ -6,7 +6,7 @@ from tui_vision.data.built_in.digits import load_digits
 from tui_vision.data.built_in.shapes import load_shapes
 from tui_vision.data.dataset import Dataset
 from tui_vision.data.readers.options import ReadOptions, Request
-from tui_vision.data.readers.reading import reading
+from tui_vision.data.reading import reading
 from tui_vision.errors import InputError
 from tui_vision.progress import OnProgress, silently
 

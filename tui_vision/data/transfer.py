@@ -14,7 +14,7 @@ from tui_vision.data.handwriting.style import style_of
 from tui_vision.data.labels import matched_classes
 from tui_vision.data.pictures.lazy import LazyImages
 from tui_vision.data.pictures.places import InMemory, Place
-from tui_vision.data.readers.reading import check_size
+from tui_vision.data.reading import check_size
 from tui_vision.data.values import USUAL_WHITES, as_grey, compact, with_colour
 from tui_vision.errors import InputError
 from tui_vision.progress import OnProgress, silently

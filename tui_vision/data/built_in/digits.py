@@ -2,24 +2,15 @@
 
 import gzip
 from dataclasses import replace
-from importlib.util import find_spec
-from pathlib import Path
 
 import numpy as np
 
 from tui_vision.data.dataset import Dataset
 from tui_vision.data.readers.assemble import Part, assemble
+from tui_vision.data.reading import sklearn_file
 
 
 def load_digits() -> Dataset:
     with gzip.open(sklearn_file("data/digits.csv.gz"), "rt") as file:
         rows = np.loadtxt(file, np.uint8, delimiter=",")
     return replace(assemble("digits", [Part(rows[:, :-1], rows[:, -1])], scale=16.0), flips_change_meaning=True)
-
-
-def sklearn_file(name: str) -> Path:
-    """A file of `sklearn.datasets`, found without the second that importing it takes."""
-    spec = find_spec("sklearn")
-    if spec is None or spec.origin is None:
-        raise ModuleNotFoundError("scikit-learn is not installed")
-    return Path(spec.origin).parent / "datasets" / name

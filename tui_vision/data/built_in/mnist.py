@@ -10,7 +10,7 @@ from pathlib import Path
 from tui_vision.data.dataset import Dataset
 from tui_vision.data.readers.assemble import assemble
 from tui_vision.data.readers.idx import idx_parts
-from tui_vision.data.readers.reading import reading
+from tui_vision.data.reading import reading
 from tui_vision.errors import InputError
 from tui_vision.files import cache_folder, write_whole
 from tui_vision.progress import OnProgress

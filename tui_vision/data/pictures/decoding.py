@@ -13,24 +13,14 @@ from PIL import ExifTags, Image, ImageFile, UnidentifiedImageError
 
 from tui_vision.core.arrays import Array
 from tui_vision.data.pictures.places import PictureFile, open_file
-from tui_vision.data.readers.reading import MAX_PICTURE_PIXELS, reading
+from tui_vision.data.reading import MAX_PICTURE_PIXELS, reading
 from tui_vision.data.values import on_a_ground
 from tui_vision.errors import InputError
 
 # An 8-bit picture stays with Pillow, in mode L or RGB. A deeper one is an array of the values that the file holds.
 Decoded: TypeAlias = Image.Image | Array
 
-_FORMATS = {  # Pillow's name for each, and its usual suffixes
-    "JPEG": ".jpg .jpeg .jfif .jpe",
-    "PNG": ".png",
-    "BMP": ".bmp",
-    "GIF": ".gif",
-    "PPM": ".pgm .pbm .ppm .pnm",
-    "TIFF": ".tif .tiff",
-    "WEBP": ".webp",
-    "AVIF": ".avif",
-}
-PICTURE_SUFFIXES = (*" ".join(_FORMATS.values()).split(), ".heic", ".heif")
+_FORMATS = ("JPEG", "PNG", "BMP", "GIF", "PPM", "TIFF", "WEBP", "AVIF")  # Pillow has the first five loaded already
 _TO_UPRIGHT = {  # by EXIF's orientation
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -100,7 +90,7 @@ def upright_shape(image: ImageFile.ImageFile) -> tuple[int, int]:
 
 def _identified(file: PictureFile, stream: BinaryIO) -> ImageFile.ImageFile:
     try:
-        return Image.open(stream, formats=tuple(_FORMATS))
+        return Image.open(stream, formats=_FORMATS)
     except UnidentifiedImageError as error:
         stream.seek(0)
         start = stream.read(8)

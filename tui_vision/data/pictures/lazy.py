@@ -17,7 +17,7 @@ from tui_vision.core.arrays import Array
 from tui_vision.core.workers import in_parallel
 from tui_vision.data.framing import Framing, centre_cropped, framed_picture
 from tui_vision.data.pictures.places import InMemory, Place, digest_of, version_of
-from tui_vision.data.readers.reading import WORKING_SIDE, check_size
+from tui_vision.data.reading import WORKING_SIDE, check_size
 from tui_vision.data.values import BLOCK, has_colour, own_range, with_colour
 from tui_vision.errors import InputError
 

@@ -8,8 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tui_vision.core.arrays import Array
-from tui_vision.data.built_in.digits import sklearn_file
-from tui_vision.data.readers.reading import WORKING_SIDE, user_path
+from tui_vision.data.reading import WORKING_SIDE, sklearn_file, user_path
 from tui_vision.data.values import as_grey, has_colour, own_range
 
 SAMPLE_PHOTOS = ("china", "flower")  # scikit-learn's; CC BY 2.0, by danielbuechele and vultilion on Flickr

@@ -1,24 +1,27 @@
 """Where a picture is kept: in a file, in a zip file, or in memory."""
 
+from __future__ import annotations
+
 import hashlib
 import io
 import os
 import stat
-import zipfile
-import zlib
 from functools import lru_cache
-from typing import BinaryIO, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, BinaryIO, NamedTuple, TypeAlias
 
 from tui_vision.core.arrays import Array
-from tui_vision.data.readers.reading import MAX_PACKED_PICTURE
+from tui_vision.data.reading import MAX_PACKED_PICTURE
 from tui_vision.errors import InputError
+
+if TYPE_CHECKING:
+    from zipfile import ZipFile, ZipInfo
 
 
 class Packed(NamedTuple):
     """A member of a zip file. It is unpacked into memory, and never onto the disk."""
 
     archive: str
-    member: zipfile.ZipInfo
+    member: ZipInfo
 
     def __str__(self) -> str:
         return f"{self.archive}/{self.member.filename}"
@@ -67,11 +70,13 @@ def digest_of(place: Place) -> object:
     try:
         with open_file(place) as file:
             return hashlib.sha256(file.read(MAX_PACKED_PICTURE)).digest()
-    except (OSError, ValueError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error):
-        return object()  # It is reported when it is decoded.
+    except Exception:  # Whatever is wrong with the file is reported when it is decoded.
+        return object()
 
 
 @lru_cache(maxsize=4)
-def _open_zip(path: str, modified: int, process: int) -> zipfile.ZipFile:
+def _open_zip(path: str, modified: int, process: int) -> ZipFile:
     """Opened again if the file has changed, and in a forked process, which must not share its parent's position."""
-    return zipfile.ZipFile(path)
+    from zipfile import ZipFile
+
+    return ZipFile(path)

@@ -15,7 +15,7 @@ from tui_vision.data.framing import PHOTOGRAPH_FRAMING, Framing, Shape, resized
 from tui_vision.data.pictures.decoding import decode, is_deep, opened, upright_shape
 from tui_vision.data.pictures.lazy import LazyImages
 from tui_vision.data.pictures.places import InMemory, PictureFile, Place
-from tui_vision.data.readers.reading import WORKING_SIDE
+from tui_vision.data.reading import WORKING_SIDE
 from tui_vision.data.values import BLOCK, black_and_white, has_colour
 from tui_vision.errors import InputError
 from tui_vision.progress import OnProgress
@@ -39,8 +39,13 @@ class _Read(NamedTuple):
     was_resized: bool
 
 
-def lazy_stack(places: Sequence[Place], shape: Shape | None = None, grey: bool = False) -> LazyImages:
-    """The pictures as one stack, judged by a sample of them. `shape` is the size that the user asked for."""
+def lazy_stack(
+    places: Sequence[Place], shape: Shape | None = None, grey: bool = False, range_progress: OnProgress | None = None
+) -> LazyImages:
+    """The pictures as one stack, judged by a sample of them. `shape` is the size that the user asked for.
+
+    Given `range_progress`, a set of mostly deep pictures keeps its values. Otherwise each is scaled to 0..255.
+    """
     headers = _sample(places)
     sizes = Counter(header.shape for header in headers)
     most = max(sizes.values(), default=0)
@@ -50,17 +55,19 @@ def lazy_stack(places: Sequence[Place], shape: Shape | None = None, grey: bool =
     # Enlarging small pictures to a photograph's size would only make them slow.
     is_photograph = shape is None and (min(usual) >= 224 or max(usual) > 256)
     colour = not grey and _any_colour(headers)
-    return LazyImages(
+    deep = sum(header.deep for header in headers)
+    stack = LazyImages(
         places,
         PHOTOGRAPH_FRAMING if is_photograph else Framing(usual, filter="area"),
         colour,
         grey_by_sample=not (grey or colour),
         are_scenes=not of_one_size or max(usual) > SMALL_SIDE,
-        dtype=np.dtype(np.float32 if any(header.deep for header in headers) else np.uint8),
+        dtype=np.dtype(np.float32 if deep else np.uint8),
     )
+    return _with_one_range(stack, range_progress) if range_progress and 2 * deep > len(headers) else stack
 
 
-def with_one_range(images: LazyImages, on_progress: OnProgress) -> LazyImages:
+def _with_one_range(images: LazyImages, on_progress: OnProgress) -> LazyImages:
     """Deep pictures seldom use all their bits and do not say so. Only a look at every one finds their white."""
     ranges: list[tuple[float, float, bool]] = []
     files = [place for place in images.places if not isinstance(place, InMemory)]
@@ -71,7 +78,7 @@ def with_one_range(images: LazyImages, on_progress: OnProgress) -> LazyImages:
         return images
     lows, highs, wholes = zip(*ranges, strict=True)
     black, white = black_and_white(min(lows), max(*highs, 255 if all(wholes) else 0), all(wholes))
-    return replace(images, dtype=np.dtype(np.float32), white=white - black, deep_range=(black, white))
+    return replace(images, white=white - black, deep_range=(black, white))
 
 
 def is_quick_to_read(stack: LazyImages) -> bool:

@@ -11,7 +11,7 @@ from tui_vision.data.dataset import UNLABELLED, Dataset
 from tui_vision.data.labels import find_classes, one_label_each
 from tui_vision.data.pictures.lazy import LazyImages
 from tui_vision.data.readers.options import Request
-from tui_vision.data.readers.reading import check_size, first_few
+from tui_vision.data.reading import check_size, first_few
 from tui_vision.data.split import stratified_split
 from tui_vision.data.values import BLOCK, black_and_white, compact, grey_stack, has_colour, on_a_ground
 from tui_vision.errors import InputError

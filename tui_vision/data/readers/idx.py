@@ -13,7 +13,7 @@ from tui_vision.data.dataset import Dataset
 from tui_vision.data.readers.assemble import Part, assemble_as_asked
 from tui_vision.data.readers.options import Request
 from tui_vision.data.readers.parts import role_of
-from tui_vision.data.readers.reading import check_size, reading, unpacked
+from tui_vision.data.reading import check_size, reading, unpacked
 from tui_vision.errors import InputError
 
 _TYPES = {0x08: "u1", 0x09: "i1", 0x0B: ">i2", 0x0C: ">i4", 0x0D: ">f4", 0x0E: ">f8"}

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Literal
 
-from tui_vision.data.readers.reading import first_few
+from tui_vision.data.reading import first_few
 from tui_vision.errors import InputError
 
 Role = Literal["train", "test", "val"]

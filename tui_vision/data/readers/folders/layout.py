@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from tui_vision.data.labels import class_key
 from tui_vision.data.readers.folders.listing import Folder
 from tui_vision.data.readers.parts import role_of
-from tui_vision.data.readers.reading import data_options, first_few
+from tui_vision.data.reading import data_options, first_few
 from tui_vision.errors import InputError
 
 # A folder with one of these names says that it holds pictures, and not what they show.
@@ -37,9 +37,8 @@ class Layout:
 
         if not named and len(nests) == len(children) and all(map(_holds_only_parts, nests)):
             return _parts_within_classes(folder)
-        class_names = {class_key(child.name) for child in children if child not in nests}
-        echoes = [nest for nest in nests if _mostly_among(nest, class_names)]
-        if echoes:  # The classes lie here, and beside them is a folder with more of the same classes.
+        echoes = _echoes(children)
+        if echoes:
             classes = replace(folder, children=[child for child in children if child not in echoes])
             extra = {echo.name: echo for echo in echoes}
             if len(echoes) == 1 and role_of(echoes[0].name) in ("test", "val"):
@@ -59,7 +58,8 @@ class Layout:
         folder = _unwrapped(part)
         if not folder.children:
             return _only_class(part, known)
-        children = folder.children
+        echoes = _echoes(folder.children)
+        children = [child for child in folder.children if child not in echoes]
         nests = [child for child in children if _subfolders(child)]
         containers = [child for child in children if class_key(child.name) in ("images", "jpegimages")]
         sizes = {nest: len(nest.routes()) for nest in nests}
@@ -67,14 +67,15 @@ class Layout:
         # One folder of folders that outweighs all beside it is more likely the data, with strays around it.
         outweighs = sizes.get(largest, 0) > (0.7 if nests == children else 0.5) * len(folder.routes())
         if containers or outweighs or _share_subfolders(nests):
+            likeliest = containers[0] if containers else largest
             routes = first_few([child.route for child in children])
             raise InputError(
                 f"{self.source}: cannot tell whether {routes} are classes; "
-                f"give the folder that holds the classes, as in {self.options(containers[0] if containers else largest)}, "
+                f"give the folder that holds the classes, as in {self.options(likeliest)}, "
                 "or list each picture's class in --labels FILE"
             )
         if nests:
-            self.notes.append(f"{self.source}: took all that is below {nests[0].route} for one class, and so on")
+            self.notes.append(f"{self.source}: a class includes its subfolders, such as those of {nests[0].route}")
         return {child.name: child for child in children}
 
     def options(self, train: Folder, held_out: Folder | None = None) -> str:
@@ -102,6 +103,13 @@ def _subfolders(folder: Folder) -> list[Folder]:
 def _mostly_among(folder: Folder, keys: Collection[str]) -> bool:
     subfolders = _subfolders(folder)
     return 2 * sum(class_key(child.name) in keys for child in subfolders) > len(subfolders)
+
+
+def _echoes(folders: list[Folder]) -> list[Folder]:
+    """Of folders that are mostly classes, those that hold the same classes over again, as samples/ might."""
+    nests = [folder for folder in folders if _subfolders(folder)]
+    class_keys = {class_key(folder.name) for folder in folders if folder not in nests}
+    return [nest for nest in nests if _mostly_among(nest, class_keys)]
 
 
 def _share_subfolders(folders: list[Folder]) -> bool:

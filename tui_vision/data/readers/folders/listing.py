@@ -11,9 +11,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from tui_vision.data.labels import in_natural_order, natural_order
-from tui_vision.data.pictures.decoding import PICTURE_SUFFIXES
 from tui_vision.data.pictures.places import Packed, PictureFile
-from tui_vision.data.readers.reading import check_size
+from tui_vision.data.reading import PICTURE_SUFFIXES, check_size
 from tui_vision.errors import InputError
 
 _SYSTEM_NAMES = {"__MACOSX", "__pycache__", "@eaDir", "Thumbs.db", "desktop.ini", "Icon\r"}

@@ -9,14 +9,14 @@ from tui_vision.core.arrays import Array
 from tui_vision.data.dataset import Dataset
 from tui_vision.data.labels import check_class_count, class_key, matched_classes
 from tui_vision.data.pictures.lazy import LazyImages
-from tui_vision.data.pictures.stacking import is_quick_to_read, lazy_stack, read_all, with_one_range
+from tui_vision.data.pictures.stacking import is_quick_to_read, lazy_stack, read_all
 from tui_vision.data.readers.assemble import labelled_and_split, range_notes
 from tui_vision.data.readers.folders.layout import Layout
 from tui_vision.data.readers.folders.listing import Folder, Listing
 from tui_vision.data.readers.options import Request
 from tui_vision.data.readers.parts import choose_parts, role_of
-from tui_vision.data.readers.reading import TABLE_SUFFIXES, first_few, skipped_notes
 from tui_vision.data.readers.tables.labels import labels_of_pictures
+from tui_vision.data.reading import TABLE_SUFFIXES, first_few, skipped_notes
 from tui_vision.errors import InputError
 from tui_vision.shell import shell_word
 
@@ -32,9 +32,8 @@ def read_pictures(source: str, path: Path, listing: Listing, request: Request) -
     shape = request.options.shape
     request.obeyed.add("image_shape")
     grey = request.options.grey or (shape is not None and shape[2:] == (1,))
-    stack = lazy_stack([listing.file_at(route) for route in routes], (shape[0], shape[1]) if shape else None, grey)
-    if stack.dtype != np.uint8:
-        stack = with_one_range(stack, request.on_progress)
+    files = [listing.file_at(route) for route in routes]
+    stack = lazy_stack(files, (shape[0], shape[1]) if shape else None, grey, range_progress=request.on_progress)
     images: Array | LazyImages = stack
     if is_quick_to_read(stack):
         images, stack, resized = read_all(stack, request.on_progress)
@@ -58,7 +57,9 @@ def _labelled_routes(
     """The pictures to read, training ones first, with their labels and whether each is held out."""
     layout = Layout(source, notes)
     parts = layout.parts(listing.top)
-    labels = _labels_by_part(layout, parts, path, request)
+    if request.options.labels is not None and not any(map(role_of, parts)):
+        parts = {"": listing.top}  # The file gives the classes, so the folders need not mean anything.
+    labels, unclear = _labels_by_part(layout, parts, path, request)
 
     def advice(train: str, held_out: str | None) -> str:
         if held_out is None:
@@ -67,7 +68,9 @@ def _labelled_routes(
             f"say which, as in {layout.options(parts[train], parts[held_out])}; if they are classes, give --labels FILE"
         )
 
-    chosen = choose_parts(source, {name: bool(labels[name]) for name in parts}, notes, advice)
+    chosen = choose_parts(source, {name: name in unclear or bool(labels[name]) for name in parts}, notes, advice)
+    if errors := [unclear[name] for name in chosen if name in unclear]:
+        raise errors[0]
     if len(chosen) == 2:
         train, test = chosen
         names = matched_classes(f"{source}/{test}", set(labels[test].values()), train, set(labels[train].values()))
@@ -85,37 +88,38 @@ def _labelled_routes(
     )
 
 
-def _labels_by_part(layout: Layout, parts: dict[str, Folder], path: Path, request: Request) -> dict[str, _Labels]:
-    """From --labels for a part whose pictures it lists, and otherwise from the part's folders."""
-    listed: _Labels = {}
-    # With two sources, the file is for the one that needs it.
-    if request.options.labels is not None and not (request.two_sources and _has_classes(layout, parts)):
-        listed = labels_of_pictures(path, {name: part.routes() for name, part in parts.items()}, request, layout.notes)
+def _labels_by_part(
+    layout: Layout, parts: dict[str, Folder], path: Path, request: Request
+) -> tuple[dict[str, _Labels], dict[str, InputError]]:
+    """From --labels for a part whose pictures it lists, and otherwise from the part's folders.
 
-    labels: dict[str, _Labels] = {}
+    A part whose folders are unclear gets an error in place of labels, which matters only if that part is read.
+    """
+    labels: dict[str, _Labels] = {name: {} for name in parts}
+    unclear: dict[str, InputError] = {}
     known = set(map(class_key, request.known_classes))
     for name in sorted(parts, key=lambda name: role_of(name) != "train"):
-        labels[name] = {route: listed[route] for route in parts[name].routes() if route in listed} if listed else {}
-        if not labels[name]:
-            is_stray = len(parts) > 1 and role_of(name) is None
-            classes = _classes_if_clear(layout, parts[name], known) if is_stray else layout.classes(parts[name], known)
+        try:
+            classes = layout.classes(parts[name], known)
+        except InputError as error:
+            unclear[name] = error
+            continue
+        # Beside other parts, a lone subfolder of a nameless one, such as plots/loss/, is no sign of labels.
+        if len(classes) > 1 or known or len(parts) == 1 or role_of(name):
             labels[name] = {route: label for label, folder in classes.items() for route in folder.routes()}
-            if is_stray and len(classes) == 1 and not known:
-                labels[name] = {}
         if role_of(name) == "train":
-            known |= set(map(class_key, set(labels[name].values())))
-    return labels
+            known |= set(map(class_key, classes))
 
-
-def _has_classes(layout: Layout, parts: dict[str, Folder]) -> bool:
-    return all(len(_classes_if_clear(layout, part, set())) > 1 for part in parts.values())
-
-
-def _classes_if_clear(layout: Layout, part: Folder, known: set[str]) -> dict[str, Folder]:
-    try:
-        return replace(layout, notes=[]).classes(part, known)
-    except InputError:
-        return {}
+    # With two sources, the file is for the one that needs it.
+    has_classes = all(len(set(some.values())) > 1 for some in labels.values())
+    if request.options.labels is not None and not (request.two_sources and has_classes):
+        routes = {name: part.routes() for name, part in parts.items()}
+        listed = labels_of_pictures(path, routes, request, layout.notes)
+        for name in parts:
+            if found := {route: listed[route] for route in routes[name] if route in listed}:
+                labels[name] = found
+                unclear.pop(name, None)
+    return labels, unclear
 
 
 def _unused_files(source: str, listing: Listing, request: Request, labelled: bool) -> list[str]:

@@ -15,14 +15,14 @@ from tui_vision.core.arrays import Array
 from tui_vision.data.labels import LABEL_HEADINGS, class_name, is_missing
 from tui_vision.data.readers.options import Request
 from tui_vision.data.readers.parts import role_of
-from tui_vision.data.readers.reading import check_size, first_few, reading, user_path
 from tui_vision.data.readers.tables.columns import is_number
 from tui_vision.data.readers.tables.delimiter import DELIMITERS, find_delimiter
+from tui_vision.data.reading import PICTURE_SUFFIXES, check_size, first_few, reading, user_path
 from tui_vision.errors import InputError
 
 _KEY_HEADING = re.compile(r"(image|img|file|row|sample)?[ _-]?(id|idx|index|name|path|number)|image|img|file|fname")
 _ROW_NAMES = ("", "unnamed: 0")  # the headings under which pandas and R write their own numbering
-_SUFFIX = re.compile(r"\.(?i:png|jpe?g|jfif|bmp|gif|tiff?|webp|avif|hei[cf]|p[bgnp]m)$")
+_SUFFIX = re.compile(f"({'|'.join(map(re.escape, PICTURE_SUFFIXES))})$", re.IGNORECASE)
 _TOP_LINES = 120
 
 
@@ -41,6 +41,11 @@ class _Table:
             if len(plain) > 2 and spellings.setdefault(plain, label) != label:  # The letters a and A are two classes.
                 raise InputError(f"{self.path}: has both {spellings[plain]!r} and {label!r}; spell each class one way")
         return labels
+
+    def split_notes(self) -> list[str]:
+        splits = [name for name, column in zip(self.names, self.columns, strict=True) if all(map(role_of, set(column)))]
+        advice = "to keep that split, put the parts in train/ and test/"
+        return [f"{self.path}: its column {name!r} does not decide what is held out; {advice}" for name in splits]
 
     def _label_column(self, keys: Sequence[int]) -> list[str]:
         """The column that is named, or else the only one, or the only one of words, that is no key."""
@@ -135,6 +140,8 @@ def labels_of_pictures(
         raise InputError(f"{path}: its column of labels is empty")
     if found:
         request.obeyed.add("labels")
+        if len(parts) == 1:
+            notes += table.split_notes()
         if unmatched:
             notes.append(f"{path}: {len(unmatched):,} rows name no picture in {folder}, such as {unmatched[0]!r}")
     elif not request.two_sources:

@@ -15,9 +15,9 @@ from numpy.typing import NDArray
 from tui_vision.data.dataset import Dataset
 from tui_vision.data.readers.assemble import Part, assemble_as_asked, square_shape
 from tui_vision.data.readers.options import ReadOptions, Request
-from tui_vision.data.readers.reading import MAX_LINE, check_size, unpacked
 from tui_vision.data.readers.tables.columns import Columns, cells, find_columns, is_number, tidy
 from tui_vision.data.readers.tables.delimiter import DELIMITERS
+from tui_vision.data.reading import MAX_LINE, check_size, unpacked
 from tui_vision.data.values import compact
 from tui_vision.errors import InputError
 
