@@ -10,6 +10,7 @@ from tui_vision.core.arrays import Array, as_images, as_stack, dimensions, preci
 from tui_vision.core.convolution import (
     Block,
     as_bank,
+    as_window,
     blocks,
     convolve,
     convolve_block,
@@ -19,7 +20,7 @@ from tui_vision.core.convolution import (
 )
 from tui_vision.core.kernels import EDGE_BANK, KERNELS, oriented_kernels
 from tui_vision.core.pooling import pool_first_axis, pooled_shape
-from tui_vision.core.window import Window
+from tui_vision.core.window import WHOLE_NUMBERS, Window
 from tui_vision.core.workers import in_parallel, scratch
 from tui_vision.errors import InputError, unknown
 
@@ -39,20 +40,21 @@ def feature_maps(
     """`pool(relu(convolve(images, kernels)))` for a bank of k kernels: (n, h, w) -> (n, k, h', w').
 
     Each block goes through all three steps while it is still in the cache, so the full-size maps never exist.
+    `size`, `stride` and `how` are the pooling's; `padding`, `conv_stride` and `dilation` are the convolution's.
 
     >>> feature_maps(np.ones((5, 28, 28))).shape
     (5, 8, 13, 13)
     """
     images = as_images(images)
     stack, bank = as_stack(images), as_bank(kernels, images)
-    convolution = Window(bank.shape[1:], conv_stride, dilation, padding)
+    convolution = as_window(bank, images, padding, conv_stride, dilation)
     height, width = pooled_shape(fitted_shape(images.shape, convolution), size, stride, how)
     features = np.empty((len(stack), len(bank), height, width), bank.dtype)
     # ReLU never reorders two values, so it can wait until after a maximum, when fewer are left. Not so a sum.
     relu_can_wait = how == "max"
 
     def fill(block: Block) -> None:
-        rows = slice(block.rows.start * stride, (block.rows.stop - 1) * stride + size)
+        rows = range(block.rows.start * stride, (block.rows.stop - 1) * stride + size)
         strips = convolve_block(stack[block.images], bank, convolution, rows)
         if not relu_can_wait:
             relu_in_place(strips)
@@ -61,7 +63,7 @@ def feature_maps(
             relu_in_place(pooled)
         features[block.images, :, block.rows] = cut_apart(pooled)[..., : width * stride : stride]
 
-    in_parallel(fill, blocks(len(stack), height, values_per_row=len(bank) * stack.shape[2] * stride))
+    in_parallel(fill, blocks(stack, bank, convolution, height, stride))
     return features.reshape(*images.shape[:-2], *features.shape[1:])
 
 
@@ -104,9 +106,9 @@ class Dials:
 
     def maps_shape(self, image: tuple[int, ...]) -> tuple[int, int, int]:
         """(kernels, height, width) of an image's pooled maps. A setting that cannot fit raises, and says why."""
-        if not (isinstance(self.n_kernels, int | np.integer) and 1 <= self.n_kernels <= 360):
+        if not (isinstance(self.n_kernels, WHOLE_NUMBERS) and 1 <= self.n_kernels <= 360):
             raise InputError(f"the number of kernels must be a whole number from 1 to 360; got {self.n_kernels}")
-        if not (isinstance(self.kernel_size, int | np.integer) and self.kernel_size >= 3 and self.kernel_size % 2):
+        if not (isinstance(self.kernel_size, WHOLE_NUMBERS) and self.kernel_size >= 3 and self.kernel_size % 2):
             raise InputError(f"the kernel size must be odd and at least 3, such as 3, 5 or 7; got {self.kernel_size}")
         convolved = fitted_shape(image, self.convolution)
         return self.n_kernels, *pooled_shape(convolved, self.window, self.stride, self.how)
@@ -133,7 +135,8 @@ def edge_histogram(images: ArrayLike, kernels: ArrayLike = EDGE_BANK, norm: str 
         sums: Array = feature_maps(stack[block.images], bank, size=1, stride=1).sum(axis=(2, 3))
         return sums
 
-    whole_images = blocks(len(stack), 1, values_per_row=len(bank) * math.prod(stack.shape[1:]))
+    # Summing pools each whole map into one row.
+    whole_images = blocks(stack, bank, Window(bank.shape[1:], padding="same"), rows=1, pooling_stride=stack.shape[1])
     sums = np.concatenate([np.empty((0, len(bank)), bank.dtype), *in_parallel(total, whole_images)])
     lengths = np.linalg.norm(sums, NORMS[norm], axis=1, keepdims=True)
     histograms: Array = sums / np.where(lengths > 0, lengths, 1)

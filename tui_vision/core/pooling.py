@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tui_vision.core.arrays import Array, as_floats, dimensions
-from tui_vision.core.channels import padded
-from tui_vision.core.window import Window
+from tui_vision.core.maps import is_channels_last, padded, scratch_maps
+from tui_vision.core.window import WHOLE_NUMBERS, Window
 from tui_vision.errors import InputError, unknown
 
 POOLINGS: dict[str, np.ufunc] = {"max": np.maximum, "sum": np.add, "mean": np.add}
@@ -35,7 +35,7 @@ def pooled_shape(shape: tuple[int, ...], size: int, stride: int, how: str) -> tu
     """The (height, width) that pooling leaves of a map of this shape."""
     if how not in POOLINGS:
         raise unknown("pooling", how, POOLINGS)
-    if not all(isinstance(dial, int | np.integer) and dial >= 1 for dial in (size, stride)):
+    if not (isinstance(size, WHOLE_NUMBERS) and isinstance(stride, WHOLE_NUMBERS) and min(size, stride) >= 1):
         raise InputError(f"the pooling window and stride must be whole numbers from 1; got {size} and {stride}")
     if size > min(shape[-2:]):
         raise InputError(
@@ -48,17 +48,22 @@ def pooled_shape(shape: tuple[int, ...], size: int, stride: int, how: str) -> tu
 def pool_first_axis(values: Array, size: int, stride: int, how: str, out: Array | None = None) -> Array:
     """Pool runs of `size` along the first axis, by combining every run's first member with its second, and so on."""
     starts = len(values) - size + 1
-    first, *others = (values[offset : offset + starts : stride] for offset in range(size))
-    pooled: Array = POOLINGS[how](first, others[0], out=out) if others else np.positive(first, out=out)
-    for member in others[1:]:
-        POOLINGS[how](pooled, member, out=pooled)
+    pooled: Array = values[:starts:stride]
+    if size == 1:
+        pooled = np.positive(pooled, out=out)  # a copy
+    for offset in range(1, size):
+        pooled = out = POOLINGS[how](pooled, values[offset : offset + starts : stride], out=out)
     if how == "mean":
         pooled /= size
     return pooled
 
 
-def pool_channels(maps: Array, window: Window, how: str = "max", out: Array | None = None) -> Array:
-    """Pool (row, channel, column, image) maps with a square window."""
-    down = pool_first_axis(padded(maps, window), window.size[0], window.stride, how)
-    columns_first = None if out is None else out.swapaxes(0, 2)
-    return pool_first_axis(down.swapaxes(0, 2), window.size[1], window.stride, how, columns_first).swapaxes(0, 2)
+def pool_channels(maps: Array, window: Window, how: str, out: Array) -> Array:
+    """Fill `out` with pooled (row, channel, column, image) maps. The window has no dilation."""
+    _, channels, _, count = maps.shape
+    channels_last = is_channels_last(out)
+    maps = padded(maps, window, range(len(out)), channels_last)
+    down = scratch_maps("down", (len(out), channels, maps.shape[2], count), maps.dtype, channels_last)
+    pool_first_axis(maps, window.size[0], window.stride, how, down)
+    pool_first_axis(down.swapaxes(0, 2), window.size[1], window.stride, how, out.swapaxes(0, 2))
+    return out

@@ -1,6 +1,7 @@
 """The window that slides over an image, for convolution and for pooling alike."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import lru_cache
 
 import numpy as np
 
@@ -9,6 +10,10 @@ from tui_vision.errors import InputError, unknown
 
 # No border, so the map shrinks; a border of zeros; a border taken from the opposite side.
 PADDINGS = ("valid", "same", "wrap")
+WHOLE_NUMBERS = (int, np.integer)
+
+Margins = tuple[tuple[int, int], tuple[int, int]]
+NO_MARGINS: Margins = (0, 0), (0, 0)
 
 
 @dataclass(frozen=True)
@@ -27,27 +32,25 @@ class Window:
     dilation: int = 1  # how far apart the pixels that it reads are
     padding: str = "valid"
 
+    # These two follow from the others.
+    span: tuple[int, int] = field(init=False, repr=False)  # what it covers, counting the gaps that dilation leaves
+    margins: Margins = field(init=False, repr=False)  # the pixels that padding adds: ((top, bottom), (left, right))
+
     def __post_init__(self) -> None:
         if self.padding not in PADDINGS:
             raise unknown("padding", self.padding, PADDINGS)
         height, width = self.size
         for name, number in ("size", height), ("size", width), ("stride", self.stride), ("dilation", self.dilation):
-            if not isinstance(number, int | np.integer) or number < 1:
+            if not isinstance(number, WHOLE_NUMBERS) or number < 1:
                 raise InputError(f"a window's {name} must be a whole number from 1; got {number!r}")
+        height, width = (height - 1) * self.dilation + 1, (width - 1) * self.dilation + 1
+        # Padding adds just enough for a window to be centred on any pixel.
+        centring = ((height - 1) // 2, height // 2), ((width - 1) // 2, width // 2)
+        vars(self).update(span=(height, width), margins=NO_MARGINS if self.padding == "valid" else centring)
 
     @property
-    def span(self) -> tuple[int, int]:
-        """The (height, width) that it covers, counting the gaps that dilation leaves."""
-        height, width = self.size
-        return (height - 1) * self.dilation + 1, (width - 1) * self.dilation + 1
-
-    @property
-    def margins(self) -> tuple[tuple[int, int], tuple[int, int]]:
-        """The pixels that padding adds, ((top, bottom), (left, right)): enough to centre a window on any pixel."""
-        if self.padding == "valid":
-            return (0, 0), (0, 0)
-        height, width = self.span
-        return ((height - 1) // 2, height // 2), ((width - 1) // 2, width // 2)
+    def wraps(self) -> bool:
+        return self.padding == "wrap"
 
     def output_shape(self, shape: tuple[int, ...]) -> tuple[int, int]:
         """The (height, width) of the map that it makes from (..., height, width).
@@ -68,6 +71,14 @@ class Window:
         top, left = row * self.stride - above, column * self.stride - before
         return range(top, top + height, self.dilation), range(left, left + width, self.dilation)
 
-    def rows_read(self, rows: slice) -> slice:
-        """The band of the image, padding included, that feeds a band of the map."""
-        return slice(self.pixels(rows.start, 0)[0].start, self.pixels(rows.stop - 1, 0)[0].stop)
+    def region(self, rows: range, columns: range) -> tuple[range, range]:
+        """The rectangle of the image, padding included, that feeds a rectangle of cells."""
+        down, across = self.pixels(rows.start, columns.start)
+        further_down, further_across = (len(rows) - 1) * self.stride, (len(columns) - 1) * self.stride
+        return range(down.start, down.stop + further_down), range(across.start, across.stop + further_across)
+
+
+@lru_cache
+def unpadded(window: Window) -> Window:
+    """The same window, for an image that has been padded already."""
+    return Window(window.size, window.stride, window.dilation)

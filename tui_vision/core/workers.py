@@ -19,8 +19,10 @@ Result = TypeVar("Result")
 
 # More threads would mostly wait for Python's lock, and a server's cores are shared with a whole class.
 MAX_THREADS = 4
+CACHE_LINE = 64  # bytes
 
 _per_thread = threading.local()
+_role = threading.local()
 
 
 def scratch(purpose: str, shape: tuple[int, ...], dtype: DTypeLike) -> Array:
@@ -28,11 +30,18 @@ def scratch(purpose: str, shape: tuple[int, ...], dtype: DTypeLike) -> Array:
 
     Fresh memory costs a page fault every 4 kB, which is more than the arithmetic done in it.
     """
-    size = math.prod(shape) * np.dtype(dtype).itemsize
-    memory = vars(_per_thread).get(purpose)
-    if memory is None or memory.size < size:
-        memory = vars(_per_thread)[purpose] = np.empty(size, np.uint8)
-    return np.ndarray(shape, dtype, memory)
+    memories = _per_thread.__dict__
+    try:
+        return np.ndarray(shape, dtype, memories[purpose])
+    except (KeyError, TypeError):  # There is none yet, or it is too small.
+        memories[purpose] = _aligned_bytes(math.prod(shape) * np.dtype(dtype).itemsize)
+        return np.ndarray(shape, dtype, memories[purpose])
+
+
+def _aligned_bytes(size: int) -> Array:
+    """Memory that starts on a cache line. Otherwise each load of a vector of numbers would straddle two lines."""
+    memory = np.empty(size + CACHE_LINE, np.uint8)
+    return memory[-memory.ctypes.data % CACHE_LINE :]
 
 
 def thread_count() -> int:
@@ -42,25 +51,32 @@ def thread_count() -> int:
     return max(1, min(cores, MAX_THREADS, int(asked) if asked.isdecimal() else cores))
 
 
+def threads_available() -> int:
+    """How many threads `in_parallel` would use here. Inside one of its jobs, the other cores are busy already."""
+    return 1 if getattr(_role, "in_a_job", False) else thread_count()
+
+
 def in_parallel(work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
     """`[work(job) for job in jobs]`, on several threads. numpy lets go of Python's lock while it computes."""
-    if len(jobs) < 2:
+    if len(jobs) < 2 or getattr(_role, "in_a_job", False):
         return [work(job) for job in jobs]
     results: list[Any] = [None] * len(jobs)
     waiting = iter(list(enumerate(jobs)))
 
     def take_jobs() -> None:
+        _role.in_a_job = True
         try:
             for place, job in waiting:
                 results[place] = work(job)
         finally:
+            _role.in_a_job = False
             list(waiting)  # After an error or Ctrl+C, leave the other threads nothing to start.
 
     with single_threaded_blas():
         helpers = [_pool(os.getpid()).submit(take_jobs) for _ in range(min(thread_count(), len(jobs)) - 1)]
         take_jobs()
         for helper in helpers:
-            # The caller works too, and never waits for a helper that has not begun, so calls can nest.
+            # A helper that has not begun is busy for another caller, and no job is left for it anyway.
             if not helper.cancel():
                 helper.result()
     return results

@@ -12,7 +12,7 @@ from typing import Any
 def fetch(repository: str, files: list[str]) -> None:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     os.environ["HF_HUB_DISABLE_XET"] = "1"  # Plain HTTP reports its progress steadily, and stops at once.
-    from huggingface_hub import constants, hf_hub_download
+    from huggingface_hub import constants, get_hf_file_metadata, hf_hub_download, hf_hub_url
     from huggingface_hub.utils.tqdm import tqdm
 
     class Reporter(tqdm):
@@ -20,6 +20,8 @@ def fetch(repository: str, files: list[str]) -> None:
             print(max(n, 0), flush=True)
 
     constants.DOWNLOAD_CHUNK_SIZE = 256 * 1024  # The usual 10 MB would be a fifth of the progress bar.
+    # With no network, this question fails at once, where a download would keep trying for half a minute.
+    get_hf_file_metadata(hf_hub_url(repository, files[0]), token=False, timeout=constants.HF_HUB_ETAG_TIMEOUT)
     for file in files:
         hf_hub_download(repository, file, token=False, tqdm_class=Reporter)
 
