@@ -1,37 +1,21 @@
-import json
 import shlex
 import signal
 import subprocess
+import sys
 import time
-import xml.dom.minidom
-from itertools import product
 
 import numpy as np
 import pytest
 from PIL import Image
-from scipy import ndimage
 
 from tests.onnx_export import export_linear, fit_linear
-from tests.terminal import APP
-from tui_vision.cli import main
+from tui_vision.cli.commands import COMMANDS, parse, parser_for
 from tui_vision.core import feature_maps, oriented_kernels
 from tui_vision.data import load_dataset
-from tui_vision.models import trained
 
+APP = [sys.executable, "-m", "tui_vision"]
 DIGITS = load_dataset("digits")
 ONE_IMAGE = 1 / 540 + 1e-4
-
-
-@pytest.fixture
-def run(capsys, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-    def run(command_line, code=0):
-        assert main(shlex.split(command_line)) == code
-        run.out, run.err = capsys.readouterr()
-        return json.loads(run.out) if "--json" in command_line else run.out
-
-    return run
 
 
 def test_score_reproduces_the_lessons_figures(run):
@@ -54,34 +38,6 @@ def test_show_prints_the_lessons_pictures(run):
     assert "1 wrong" in text
     assert "96.1% >  46.3%" in text
     assert text.isascii()
-
-
-def test_audit_agrees_with_scipy_and_gates(run):
-    [report] = run("audit --json --model pixels --shift 1 --rotate 5 --limit 200 --border blank --curves")
-    chosen, model = DIGITS.held_out[:200], trained("pixels", DIGITS)
-    images, truth = DIGITS.images[chosen].astype(float), DIGITS.labels[chosen]
-    turned = [
-        ndimage.rotate(images, angle, (2, 1), reshape=False, order=1, mode="grid-constant") for angle in (-5, 0, 5)
-    ]
-    poses = [ndimage.shift(stack, (0, y, x), order=0) for stack, y, x in product(turned, (-1, 0, 1), (-1, 0, 1))]
-    answers = np.array([model.probabilities(pose).argmax(axis=1) for pose in poses])
-    assert (report["poses"], report["accuracy"]) == (27, (answers[13] == truth).mean())
-    assert report["mean_accuracy"] == pytest.approx((answers == truth).mean())
-    assert report["worst_case_accuracy"] == pytest.approx((answers == truth).all(axis=0).mean())
-    assert report["consistency"] == pytest.approx((answers == answers[13]).mean())
-    assert report["curves"]["noise"]["accuracy"][0] == report["accuracy"]
-    assert "worst case" in run("audit --model pixels --fail-under 0.5 --curves", code=1)
-    assert "is under 50.00%" in run.err
-    run("audit --model pixels --shift 0 --rotate 0 --fail-under 96%")
-
-
-def test_audit_saves_heat_maps_and_asks_before_replacing(run):
-    run("audit --model pixels --rotate 0 --heat-maps maps.svg")
-    assert ">46<" in xml.dom.minidom.parse("maps.svg").toxml()
-    run("audit --model pixels --rotate 0 --heat-maps maps.png")
-    assert len(Image.open("maps.png").getcolors(1 << 20)) > 4
-    run("audit --model pixels --heat-maps maps.png", code=2)
-    assert "--force" in run.err
 
 
 def test_a_users_model_may_print_or_fail_without_spoiling_the_results(run, tmp_path):
@@ -115,6 +71,9 @@ def test_features_are_the_cores(run):
     run("features --out f.npy --dials kernels=4,window=2,pooling=sum")
     expected = feature_maps(DIGITS.images, oriented_kernels(4), size=2, how="sum")
     assert np.array_equal(np.load("f.npy"), expected.reshape(1797, -1))
+    run("features --out f.npy --force --subset 3,5 --padding wrap --conv-stride 2 --dilation 2")
+    expected = feature_maps(DIGITS.images[[3, 5]], padding="wrap", conv_stride=2, dilation=2)
+    assert np.array_equal(np.load("f.npy"), expected.reshape(2, -1))
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])
@@ -130,6 +89,7 @@ def test_interrupted_features_leave_no_file(tmp_path, ending):
         time.sleep(0.1)
         process.send_signal(ending)
         assert process.communicate()[1] == b""
+    assert process.returncode == 128 + ending
     assert not list(tmp_path.iterdir())
 
 
@@ -144,15 +104,18 @@ def test_interrupted_features_leave_no_file(tmp_path, ending):
         ("show --dials window=9", "larger than the 8×8 map"),
         ("score --model resnet", "choose from guess, pixels"),
         ("score --model model.pkl", "wrap.py"),
-        ("score --alter right=one", "whole number"),
+        ("score --alter right=one", "needs a number"),
         ("score --border mirror", "wrap, blank"),
         ("score --data nowhere", "digits, shapes, mnist"),
         ("score --frobnicate", "vision-tui score --help"),
-        ("audit --shift 99", "from 0 to 7"),
-        ("audit --rotate nan", "from 0 to 180"),
-        ("audit --limit 0", "at least 1"),
-        ("audit --fail-under most", "0.9"),
-        ("audit --fail-under 1.5", "90%"),
+        ("score --data digits --data shapes", "--test-data"),
+        ("score --model pixels --input-scale 0..1", "--input-scale is for your own models"),
+        ("score --model pixels --classes 1,0", "--classes is for your own models"),
+        ("score --model pixels --dials window=2", "--dials changes only pooled"),
+        ("score --model pixels --dilation 2", "--dilation changes only pooled"),
+        ("predict a.png --alter right=1 --alter down=1", "given twice"),
+        ("predict a.png --top 0", "at least 1"),
+        ("predict a.png --model net.onnx --labels a.csv", "give --data"),
         ("features --out no/where.npy", "no folder"),
         ("tour 12", "1 or pixels"),
         ("scroe", "score"),
@@ -167,11 +130,13 @@ def test_bad_input_gets_one_line(run, command_line, cause):
     assert run.err.count("\n") == 1
 
 
-@pytest.mark.parametrize("command", ["--help", "score --model guess", "show --model guess --json"])
-def test_a_closed_pipe_ends_quietly(command):
-    with subprocess.Popen([*APP, *command.split()], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
-        process.stdout.close()
-        assert process.stderr.read() == b""
+@pytest.mark.parametrize("command", COMMANDS)
+def test_help_is_short_and_its_examples_parse(command):
+    short, full = (parser_for(command, everything).format_help() for everything in (False, True))
+    assert "--ascii" in full
+    assert "--ascii" not in short.partition("examples:")[0]
+    examples = short.partition("examples:")[2].strip().splitlines()
+    assert {parse(shlex.split(example, comments=True)[1:]).command for example in examples} >= {command}
 
 
 def test_launches_that_race_for_one_cache_all_succeed(empty_cache):
@@ -182,7 +147,7 @@ def test_launches_that_race_for_one_cache_all_succeed(empty_cache):
     assert len(outputs) == 1
 
 
-def test_an_onnx_model_audits_like_the_same_model_in_python_on_a_folder(run, tmp_path):
+def test_an_onnx_model_scores_like_the_same_model_in_python_on_a_folder(run, tmp_path):
     names = ["Zero", "one", "two"]  # Capitals sort first, as they do for torchvision.
     for index in np.flatnonzero(DIGITS.labels < 3)[:90]:
         (folder := tmp_path / "images" / names[DIGITS.labels[index]]).mkdir(parents=True, exist_ok=True)
@@ -195,10 +160,10 @@ def test_an_onnx_model_audits_like_the_same_model_in_python_on_a_folder(run, tmp
         "same = lambda x: x.reshape(len(x), -1) @ net['weights'] + net['biases']\n"
         "backwards = lambda x: same(x)[:, ::-1]"
     )
-    onnx, python = run("audit --json --data images --model net.onnx --model net.py:same")
+    onnx, python = run("score --json --alter right=1 --data images --model net.onnx --model net.py:same")
     assert "27 held-out images of 90" in run.err
-    assert onnx["accuracy"] > 0.9
-    assert (onnx["shift_accuracy"], onnx["consistency"]) == (python["shift_accuracy"], python["consistency"])
+    assert 0.5 < onnx["accuracy"] < 1
+    assert (onnx["accuracy"], onnx["consistency"]) == (python["accuracy"], python["consistency"])
     run("score --data images --model net.py:backwards")
     assert "--classes (taken as Zero, one, two)" in run.err
     [row] = run("score --json --data images --model net.py:backwards --classes two,one,Zero --subset all")

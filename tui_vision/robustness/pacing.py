@@ -8,7 +8,7 @@ _SLOW_CALLS = 3  # of one image each, before trying whether two take any longer
 
 
 class Fastest:
-    """For a command: double the batch for as long as that makes each image much cheaper. It never shrinks."""
+    """For a command: start with a large batch, and double it for as long as that makes each image much cheaper."""
 
     def __init__(self, values_per_image: int) -> None:
         self.size = max(1, BATCH_VALUES // values_per_image)
