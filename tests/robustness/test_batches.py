@@ -167,4 +167,3 @@ def test_a_picture_is_prepared_only_for_a_model_that_reads_figures(tmp_path):
     assert given(figure, framing=SMALL)[0, 0] == 255
     assert given(scene, framing=SMALL, reads_figures=True).shape == (32, 32, 3)
     assert given(scene, reads_figures=True, learned_here=True).shape == (8, 8)
-    assert given(scene).shape == (8, 8)  # It does not say what it takes, so it gets the data's size.

@@ -4,6 +4,7 @@ import gc
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 
 from tui_vision import __version__
 from tui_vision.errors import InputError
@@ -25,6 +26,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.excepthook(type(error), error, error.__traceback__)
         return _CRASHED
     finally:
+        with suppress(OSError):
+            sys.stdout.flush()
         os.dup2(2, 1)  # What a user's model prints as Python shuts down is no part of the results either.
 
 

@@ -48,6 +48,7 @@ def _abandon(stream: TextIO) -> None:
     """Or Python would try the unwritten text again at exit, and fail with a traceback."""
     with suppress(OSError), open(os.devnull, "w") as nowhere:  # noqa: PTH123
         os.dup2(nowhere.fileno(), stream.fileno())
+        stream.flush()
 
 
 def emit(lines: Iterable[str], ascii: bool) -> None:

@@ -12,14 +12,14 @@ from tui_vision.cli.score import feeding_lines
 from tui_vision.cli.workspace import Workspace, workspace
 from tui_vision.core import Array
 from tui_vision.core.workers import in_parallel
-from tui_vision.data import Dataset, prepare, read_picture
+from tui_vision.data import Dataset, pictures_as_data, prepare, read_picture
 from tui_vision.errors import InputError
 from tui_vision.models import Model
 from tui_vision.models.user import feeding_json
 from tui_vision.options.table import DATA_OPTIONS, MODEL_OPTIONS
 from tui_vision.options.unused import refuse
 from tui_vision.robustness.batches import batches
-from tui_vision.robustness.pictures import example_for, figures_as_data, needs_preparing, scenes_as_data
+from tui_vision.robustness.pictures import figures_as_data, needs_preparing
 
 _FILES_AT_ONCE = 64
 _USUAL_TOP = 5
@@ -124,7 +124,7 @@ def _answers(
         data = figures_as_data(np.stack(list(inked.values())), list(inked), work.dataset)
         yield from _probabilities(work, model, data, data.usual_border)
     if scenes := [file for file in figures if file not in prepared]:
-        data = scenes_as_data(scenes, example_for(model, work.data_for(name)), work.source.options.grey)
+        data = pictures_as_data(scenes, work.source.options.grey)
         yield from _probabilities(work, model, data, "scene")
 
 

@@ -1,7 +1,6 @@
 """A user's own pictures, as a data set that a model can be asked about."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -9,8 +8,6 @@ import numpy as np
 from tui_vision.core import Array
 from tui_vision.core.geometry import resize
 from tui_vision.data import UNLABELLED, Dataset, Picture, Prepared, pictures_as_data, prepare
-from tui_vision.data.framing import Framing
-from tui_vision.data.pictures.lazy import LazyImages
 from tui_vision.models.model import Model
 
 
@@ -38,12 +35,7 @@ def picture_data(
     """An unlabelled data set of this one image. Asking again soon gives the same object."""
     if dataset is not None and needs_preparing(picture, model):
         return _one_figure(picture, dataset, skip)
-    return _one_scene(picture, example_for(model, dataset))
-
-
-def example_for(model: Model, dataset: Dataset | None) -> Dataset | None:
-    """The data whose size and colour a picture must take, because the model does not say what it wants."""
-    return dataset.as_seen_by(model.learned_here) if dataset is not None and model.framing == Framing() else None
+    return _one_scene(picture)
 
 
 def figures_as_data(figures: Array, files: Sequence[str], dataset: Dataset) -> Dataset:
@@ -66,19 +58,11 @@ def figures_as_data(figures: Array, files: Sequence[str], dataset: Dataset) -> D
     return data
 
 
-def scenes_as_data(pictures: Sequence[Picture | str], example: Dataset | None, grey: bool) -> Dataset:
-    data = pictures_as_data(pictures, grey)
-    if example is None:
-        return data
-    assert isinstance(data.images, LazyImages)
-    return replace(data, images=replace(data.images, framing=example.framing, colour=example.colour))
-
-
 @lru_cache(maxsize=8)
 def _one_figure(picture: Picture, dataset: Dataset, skip: frozenset[str]) -> Dataset:
     return figures_as_data(prepared(picture, dataset, skip).image[None], [picture.name], dataset)
 
 
 @lru_cache(maxsize=8)
-def _one_scene(picture: Picture, example: Dataset | None) -> Dataset:
-    return scenes_as_data([picture], example, grey=picture.pixels.ndim == 2)
+def _one_scene(picture: Picture) -> Dataset:
+    return pictures_as_data([picture], grey=picture.pixels.ndim == 2)
