@@ -5,13 +5,11 @@ python docs/regenerate.py
 
 from pathlib import Path
 
-from tui_vision.explorer.actions.table import ACTIONS
-from tui_vision.explorer.lab import Lab
-from tui_vision.explorer.session import pressed
-from tui_vision.explorer.settings import configured
+from tui_vision.explorer.background.lab import Lab
+from tui_vision.explorer.keys import pressed
+from tui_vision.explorer.settings import started
+from tui_vision.ui.controls import CONTROLS
 from tui_vision.ui.export import screenshot
-from tui_vision.ui.scene import Scene
-from tui_vision.ui.terminal.capabilities import Terminal
 
 DOCS = Path(__file__).parent
 KEYS_HEADING = "## Keys\n"
@@ -19,16 +17,16 @@ KEYS_HEADING = "## Keys\n"
 
 def key_table():
     lines = ["", "A view's own keys come before the general ones.", "", "| Where | Keys | Action |", "|---|---|---|"]
-    for place, actions in ACTIONS.items():
-        for row, action in enumerate(actions):
+    for group in CONTROLS.groups:
+        for row, action in enumerate(group.actions):
             keys = " ".join(f"`{key}`" for key in action.all_keys)
-            lines.append(f"| {'' if row else place} | {keys} | {action.summary} |")
+            lines.append(f"| {'' if row else group.name} | {keys} | {action.summary} |")
     return "\n".join(lines) + "\n"
 
 
 if __name__ == "__main__":
     lab = Lab()
-    state = pressed(configured({}, lab), lab, "d")
-    (DOCS / "screenshot.svg").write_bytes(screenshot(Scene(state, lab, Terminal()), ".svg"))
+    state = pressed(started(CONTROLS, {}, lab), lab, "d")
+    (DOCS / "screenshot.svg").write_bytes(screenshot(state, lab, ".svg"))
     page = DOCS / "usage.md"
     page.write_text(page.read_text("utf-8").partition(KEYS_HEADING)[0] + KEYS_HEADING + key_table(), "utf-8")

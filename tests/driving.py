@@ -3,25 +3,23 @@
 import shlex
 
 from tui_vision.cli.commands import parse
-from tui_vision.explorer.lab import Lab
+from tui_vision.cli.explore import state_from
+from tui_vision.explorer.background.lab import Lab
 from tui_vision.explorer.session import Session
-from tui_vision.explorer.settings import configured
-from tui_vision.ui.export import screenshot
 from tui_vision.ui.scene import Scene
 from tui_vision.ui.screen import render
-from tui_vision.ui.terminal.capabilities import Terminal
 
 
-def new_session(command_line="--model pixels"):
+def new_session(command_line="--model pixels", **options):
     lab = Lab()
-    return Session(configured(parse(shlex.split(command_line))[1], lab), lab)
+    return Session(state_from(parse(shlex.split(command_line)), lab), lab, **options)
 
 
 class Driver:
-    def __init__(self, command_line="--model pixels", size=(80, 24), terminal=None):
-        self.session, self.terminal = new_session(command_line), terminal or Terminal()
+    def __init__(self, command_line="--model pixels", size=(80, 24), **appearance):
+        self.session = new_session(command_line)
+        self.session.state = self.state.appearing(**appearance)
         self.lab = self.session.lab
-        self.lab.screenshot = lambda state, suffix: screenshot(Scene(state, self.lab, self.terminal), suffix)
         self.session.resize(*size)
 
     def press(self, keys):
@@ -38,7 +36,7 @@ class Driver:
 
     @property
     def frame(self):
-        return render(Scene(self.state, self.lab, self.terminal))
+        return render(Scene(self.state, self.lab))
 
     @property
     def text(self):

@@ -8,14 +8,14 @@ import sys
 import tempfile
 
 from tests.terminal import APP, KEYS, Terminal
-from tui_vision.explorer.actions.table import ACTIONS, ALWAYS
+from tui_vision.ui.controls import CONTROLS
 
 ALL_KEYS = sorted(
     {
         key
-        for place, actions in ACTIONS.items()
-        if place != ALWAYS
-        for action in actions
+        for group in CONTROLS.groups
+        if group is not CONTROLS.always
+        for action in group.actions
         for keys in action.keys
         for key in keys.split()
     }
@@ -64,7 +64,7 @@ def run(count, seed, arguments=()):
     """Fails if the app crashes, or if the screen it has kept up to date differs from one painted afresh."""
     # The palette can still quit and switch data, so a shell restarts the app and the mirror is a closed local port.
     again = ["sh", "-c", 'while "$@"; do :; done', "sh", *APP, *arguments]
-    env = {"VISION_TUI_MNIST_MIRROR": "http://127.0.0.1:9/"}
+    env = {"VISION_TUI_MNIST_MIRROR": "http://127.0.0.1:9/", "HF_HUB_OFFLINE": "1"}
     with tempfile.TemporaryDirectory() as folder, Terminal(again, env=env, cwd=folder) as terminal:
         terminal.wait_for("Explore")
         for number, (kind, *details) in enumerate(events(seed, count)):
@@ -89,10 +89,11 @@ def run(count, seed, arguments=()):
 
 def _check_against_a_fresh_screen(terminal):
     """The tour's menu is still while models train, and is mostly blank, so any stale cell shows."""
-    screens = [None]
+    screens, tour_tab = [None], sum(len(view.name) + 2 for view in CONTROLS.views) - 2
     while "↑↓ lesson  Enter start" not in terminal.text or screens[-2:] != [terminal.text] * 2:
+        assert len(screens) < 40, f"the tour's menu never came to rest:\n{terminal.text}"
         assert terminal.process.poll() is None, terminal.output[-3000:].decode(errors="replace")
-        terminal.send("\x1b" * 8 + "\x1b[<0;44;1M\x1b[<0;44;1m")
+        terminal.send("\x1b" * 8 + f"\x1b[<0;{tour_tab};1M\x1b[<0;{tour_tab};1m")
         terminal.settle(0.3, limit=2)
         screens.append(terminal.text)
     kept = terminal.cells

@@ -12,7 +12,8 @@ from tui_vision.cli import main
 from tui_vision.cli.commands import parse
 from tui_vision.explorer.tour.figures import FIGURES
 from tui_vision.explorer.tour.flow import at_step
-from tui_vision.explorer.tour.reader import find_lesson
+from tui_vision.explorer.tour.rehearsal import find_lesson
+from tui_vision.ui.controls import CONTROLS
 
 ROOT = Path(__file__).parents[1]
 PAGES = {path.name: path.read_text("utf-8") for path in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]}
@@ -42,7 +43,7 @@ def test_the_command_examples(tmp_path, monkeypatch, warm_cache):
 def test_the_example_lesson(tmp_path):
     (tmp_path / "example.toml").write_text(examples("teaching.md", "toml")[0])
     driver = Driver()
-    lesson = find_lesson(str(tmp_path / "example.toml"))
+    lesson = find_lesson(str(tmp_path / "example.toml"), CONTROLS)
     driver.session.state = at_step(driver.state, driver.lab, lesson, 0)
     assert "Yes. It calls this 3" in driver.press("2").text
     assert "do not bear" not in driver.text

@@ -8,25 +8,23 @@ from tui_vision.explorer.tour.flow import at_step
 from tui_vision.explorer.tour.reader import read_lesson
 from tui_vision.ui.scene import Scene
 from tui_vision.ui.screen import render
-from tui_vision.ui.terminal.capabilities import Terminal
 
 
 class Behind:
-    def __init__(self, command_line):
-        self.session, self.woken = new_session(command_line), threading.Event()
-        self.session.lab.work_behind(lambda urgent: self.woken.set())
+    def __init__(self, command_line, hold=60):
+        self.session, self.woken = new_session(command_line, hold=hold), threading.Event()
+        self.session.lab.scheduler.work_behind(lambda urgent: self.woken.set())
 
     def __enter__(self):
         return self
 
     def __exit__(self, *_):
-        self.session.lab.close()
+        self.session.lab.scheduler.close()
 
     def frame(self):
         session = self.session
-        with session.lab.frame(lambda: session.state):
-            session.advance()
-            return render(Scene(session.state, session.lab, Terminal()), session.waiting).text
+        with session.frame():
+            return render(Scene(session.state, session.lab), session.waiting).text
 
     def until(self, text):
         """Frames come only when the lab asks for one, as in the app."""
@@ -51,9 +49,9 @@ def test_keys_wait_their_turn_behind_a_search():
         for key in ("x", "x", "right", "d", "x"):
             app.session.press(key)
             expected.press(key)
-        assert "Esc cancels" in app.frame()
-        app.until(f"#{expected.state.index} ")
-        assert app.session.waiting is None
+        assert "Esc stops" in app.frame()
+        app.until(expected.state.overlay.message.text)
+        assert (app.session.state.setup.index, app.session.waiting) == (expected.state.setup.index, None)
 
 
 def test_a_model_that_hangs_holds_up_no_other_and_can_be_escaped(tmp_path):
@@ -97,4 +95,9 @@ def test_typing_ahead_of_a_wait_is_kept_and_escape_cancels_only_the_wait():
         app.session.paste("12\nqq")
         app.session.press("escape")
         state = app.session.state
-        assert (state.index, state.alteration.right, state.dialog.typed, state.request) == (10, 1, "q12", None)
+        assert (state.setup.index, state.alteration.right, state.overlay.dialog.typed.text, state.overlay.request) == (
+            10,
+            1,
+            "q12",
+            None,
+        )

@@ -6,9 +6,12 @@ from sklearn.datasets import load_digits
 from tests.driving import Driver
 from tui_vision.core import KERNELS, alter
 from tui_vision.explorer.actions.pointing import Pointer
-from tui_vision.explorer.actions.table import ACTIONS, bindings, places
+from tui_vision.explorer.keys import bindings, groups_in_force
+from tui_vision.explorer.learning import latest_snapshot
 from tui_vision.explorer.maps import explore_maps, inspect
+from tui_vision.explorer.results import model_of
 from tui_vision.explorer.subject import for_kernels, for_models
+from tui_vision.ui.controls import CONTROLS
 
 DIGITS = load_digits()
 
@@ -38,27 +41,30 @@ def test_opposite_keys_restore_the_original(keys):
 def test_stepping_through_images():
     driver = Driver()
     held_out = driver.state.dataset.held_out
-    assert driver.press("right l").state.index == held_out[2]
-    assert driver.press("left h left").state.index == held_out[-1]
-    assert DIGITS.target[driver.press("7").state.index] == 7
-    assert DIGITS.target[driver.press("c 4 enter").state.index] == 4
+    assert driver.press("right l").state.setup.index == held_out[2]
+    assert driver.press("left h left").state.setup.index == held_out[-1]
+    assert DIGITS.target[driver.press("7").state.setup.index] == 7
+    assert DIGITS.target[driver.press("c 4 enter").state.setup.index] == 4
     assert "#0 · a 0 · training" in driver.press("g 0 enter").text
-    assert driver.press("t right").state.index not in held_out
-    assert driver.press("t g 9 enter right").state.index == 10
+    assert driver.press("t right").state.setup.index not in held_out
+    assert driver.press("t g 9 enter right").state.setup.index == 10
 
 
 def test_a_bad_index_is_explained_and_can_be_mended():
     driver = Driver().press("g 1 7 9 7 enter")
     assert "from 0 to 1796" in driver.text
-    assert driver.press("backspace 6 enter").state.index == 1796
+    assert driver.press("backspace 6 enter").state.setup.index == 1796
 
 
-def test_the_next_mistake_is_the_next_one():
+def test_mistakes_come_worst_first():
     driver = Driver("--model pixels --alter brightness=0.7")
-    dataset, model = driver.state.dataset, driver.lab.model(driver.state, "pixels")
-    answers = model.probabilities(dataset.images[dataset.held_out] * 0.7).argmax(axis=1)
-    wrong = dataset.held_out[answers != dataset.labels[dataset.held_out]]
-    assert [driver.press("x").state.index for _ in range(3)] == wrong[:3].tolist()
+    dataset, model = driver.state.dataset, model_of(driver.state, driver.lab, "pixels").result()
+    probabilities, labels = model.probabilities(dataset.images * 0.7), dataset.labels
+    wrong = [index for index in dataset.held_out if probabilities[index].argmax() != labels[index]]
+    visited = [driver.press("x").state.setup.index for _ in wrong]
+    assert sorted(visited) == wrong
+    assert (np.diff(probabilities[visited, labels[visited]]) > -1e-3).all()
+    assert f"Mistake 1 of {len(wrong)}" in driver.press("x").text
 
 
 @pytest.mark.parametrize("padding", ["valid", "same", "wrap"])
@@ -80,7 +86,7 @@ def test_the_inspector_writes_the_sum_and_plays_to_the_end():
     driver.press("space")
     for _ in range(40):
         driver.session.beat()
-    assert (driver.state.cursor, driver.state.playing) == (("convolved", 5, 5), False)
+    assert (driver.state.focus.cursor, driver.state.focus.playing) == (("convolved", 5, 5), False)
 
 
 def test_the_maps_follow_each_keystroke_of_an_edit():
@@ -88,27 +94,30 @@ def test_the_maps_follow_each_keystroke_of_an_edit():
     for key, weights[0, 0] in (("1", 1), ("2", 12), ("/", 12), ("4", 3)):
         expected = correlate2d(DIGITS.images[10], weights, "same")
         np.testing.assert_allclose(maps_of(driver.press(key))["convolved"].values, expected, atol=1e-4)
-    assert driver.press("] enter").state.kernel.array.shape == (5, 5)
-    assert driver.press("u").state.kernel.name == "vertical"
+    assert driver.press("] enter").state.setup.kernel.array.shape == (5, 5)
+    assert driver.press("u").state.setup.kernel.name == "vertical"
 
 
 def test_nan_is_no_weight():
     driver = Driver().press("e n a n enter")
     assert "a weight is a finite number" in driver.text
-    assert driver.state.kernel.name == "vertical"
+    assert driver.state.setup.kernel.name == "vertical"
 
 
 def test_undo_takes_back_one_change_at_a_time():
     driver = Driver().press("d down right r")
     assert driver.press("u").state.alteration.right == 1
-    assert driver.press("u u").state.kernel.name == "vertical"
+    assert driver.press("u u").state.setup.kernel.name == "vertical"
     assert driver.press("u").state.alteration.right == 0
     assert "nothing to undo" in driver.press("u").text
 
 
 def test_signs_show_without_colour():
-    assert "MM" in Driver("--model pixels --response signed").text
-    assert "MM" not in Driver().text
+    def convolved_panel(options):
+        return "".join(line[41:59] for line in Driver(options, colours=0).text.split("\n")[2:10])
+
+    assert set(convolved_panel("--model pixels --response signed")) == set("+-· ")
+    assert "@" in convolved_panel("--model pixels")
 
 
 def test_numbers_are_the_pixels():
@@ -118,22 +127,22 @@ def test_numbers_are_the_pixels():
 
 def test_the_palette_runs_what_the_keys_do():
     driver = Driver().press("ctrl+p").type("shift right").press("enter")
-    assert (driver.state.alteration.right, driver.state.dialog) == (1, None)
+    assert (driver.state.alteration.right, driver.state.overlay.dialog) == (1, None)
 
 
 def test_help_lists_every_action():
-    rows = Driver().press("?").state.dialog.rows
-    assert {action.summary for actions in ACTIONS.values() for action in actions} <= {text for _, text in rows}
+    rows = Driver().press("?").state.overlay.dialog.rows
+    assert {action.summary for group in CONTROLS.groups for action in group.actions} <= {text for _, text in rows}
 
 
 def test_no_place_binds_a_key_twice_and_escape_never_quits():
-    for actions in ACTIONS.values():
-        keys = [key for action in actions for keys in action.keys for key in keys.split()]
+    for group in CONTROLS.groups:
+        keys = [key for action in group.actions for keys in action.keys for key in keys.split()]
         assert len(keys) == len(set(keys))
     driver = Driver()
     for _ in range(5):
-        assert {"q", "?", "tab"} <= bindings(places(driver.press("tab").state)).keys()
-    assert driver.press("escape escape escape").state.request is None
+        assert {"q", "?", "tab"} <= bindings(groups_in_force(driver.press("tab").state)).keys()
+    assert driver.press("escape escape escape").state.overlay.request is None
 
 
 def test_a_flip_is_marked_as_a_change_of_meaning():
@@ -151,7 +160,7 @@ def test_dials_change_the_count_and_say_when_they_cannot_fit():
 def test_break_it_finds_a_change_that_breaks_and_no_smaller_one_of_its_kind():
     driver = Driver().press("B")
     dataset, found = driver.state.dataset, driver.state.alteration
-    model, image = driver.lab.model(driver.state, "pixels"), dataset.images[10]
+    model, image = model_of(driver.state, driver.lab, "pixels").result(), dataset.images[10]
     assert model.probabilities(alter(image[None], found)).argmax() != 0
     assert "Smallest break" in driver.text
     for degrees in range(int(abs(found.rotate))):
@@ -168,10 +177,10 @@ def test_the_heat_map_sets_the_shift_and_a_confusion_cell_opens_its_images():
     driver = Driver("--model pixels --view robustness").press("right")
     assert "46.3% of 540" in driver.text
     state = driver.press("[ [ right enter").state
-    model = driver.lab.model(state, "pixels")
-    assert (state.view, set(DIGITS.target[list(state.subset)])) == ("explore", {0})
-    assert set(model.probabilities(np.roll(DIGITS.images[list(state.subset)], 1, axis=2)).argmax(axis=1)) == {1}
-    assert driver.press("escape").state.current_page == "confusion"
+    model = model_of(state, driver.lab, "pixels").result()
+    assert (state.view.name, set(DIGITS.target[list(state.setup.subset)])) == ("explore", {0})
+    assert set(model.probabilities(np.roll(DIGITS.images[list(state.setup.subset)], 1, axis=2)).argmax(axis=1)) == {1}
+    assert driver.press("escape").state.page.name == "confusion"
 
 
 def test_learning_pauses_steps_restarts_and_lends_its_kernels():
@@ -180,5 +189,5 @@ def test_learning_pauses_steps_restarts_and_lends_its_kernels():
     assert "paused step 2 of" in driver.press("e e").text
     assert "paused step 0 of" in driver.press("A").text
     assert "augmentation on" in driver.text
-    kernel = driver.press("escape K").type("learned-2").press("enter").state.kernel
-    np.testing.assert_allclose(kernel.array, driver.lab.learned.kernels[1], atol=1e-3)
+    kernel = driver.press("escape K").type("learned-2").press("enter").state.setup.kernel
+    np.testing.assert_allclose(kernel.array, latest_snapshot(driver.state, driver.lab).kernels[1], atol=1e-3)

@@ -1,5 +1,7 @@
 """Drawings, pictures, users' models, saving and sharing."""
 
+import shlex
+import subprocess
 import xml.dom.minidom
 
 import numpy as np
@@ -10,7 +12,6 @@ from scipy import ndimage
 from tests.driving import Driver
 from tui_vision.explorer.actions.pointing import Pointer
 from tui_vision.explorer.settings import command_line
-from tui_vision.ui.terminal.capabilities import Terminal
 
 ONE = "up up up up up space down down down down down down down down down down space"
 
@@ -32,11 +33,11 @@ def test_a_fast_drag_is_one_unbroken_stroke_and_one_undo():
     driver = Driver("--model pixels --view draw")
     for gesture, row, column in (("press", 100, 100), ("drag", 900, 300), ("drag", 200, 900), ("release", 200, 900)):
         driver.session.point(Pointer(gesture, "pad", row, column))
-    assert ndimage.label(driver.state.drawing.pixels > 0.5)[1] == 1
-    ink = driver.state.drawing.pixels.sum()
+    assert ndimage.label(driver.state.setup.drawing.pixels > 0.5)[1] == 1
+    ink = driver.state.setup.drawing.pixels.sum()
     driver.session.point(Pointer("press", "pad", 900, 300, erasing=True))
-    assert driver.state.drawing.pixels.sum() < ink
-    assert driver.press("u u").state.drawing is None
+    assert driver.state.setup.drawing.pixels.sum() < ink
+    assert driver.press("u u").state.setup.drawing is None
 
 
 def test_saving_asks_before_it_replaces(tmp_path):
@@ -46,13 +47,13 @@ def test_saving_asks_before_it_replaces(tmp_path):
     driver.press("enter")
     assert (tmp_path / "drawing.png").read_text() == "mine"
     driver.press("W enter y")
-    np.testing.assert_allclose(np.array(Image.open("drawing.png")) / 255, driver.state.drawing.pixels, atol=0.01)
+    np.testing.assert_allclose(np.array(Image.open("drawing.png")) / 255, driver.state.setup.drawing.pixels, atol=0.01)
 
 
 def test_a_failed_save_keeps_the_drawing_and_the_name():
     driver = Driver("--model pixels --view draw").press(f"{ONE} W").type("no/such.png").press("enter")
     assert "cannot write" in driver.text
-    assert driver.state.dialog.typed == "no/such.png"
+    assert driver.state.overlay.dialog.typed.text == "no/such.png"
 
 
 def test_switching_a_step_off_changes_what_the_model_sees(warm_cache):
@@ -81,7 +82,7 @@ def test_one_bad_picture_does_not_lose_the_rest(tmp_path):
 def test_names_stay_text_on_screen_and_in_exports(tmp_path, ascii):
     names = np.array(["[b]<x>& สุนัข", "\x1b[2J\n猫猫"])
     np.savez("d[B].npz", x=np.random.default_rng(0).integers(0, 255, (40, 8, 8)), y=names[np.arange(40) % 2])
-    driver = Driver("--data d[B].npz --model guess", (120, 40), Terminal(ascii=ascii)).press("c")
+    driver = Driver("--data d[B].npz --model guess", (120, 40), ascii=ascii).press("c")
     assert "d[B].npz" in driver.text
     assert ("[b]<x>& ???" if ascii else "[b]<x>& สุนัข") in driver.text
     assert all(line.isprintable() for line in driver.text.split("\n"))
@@ -106,7 +107,9 @@ def test_a_faulty_model_says_so_and_the_others_carry_on(tmp_path, body, shown):
     assert shown in driver.text
     assert "46.3%" in driver.press("d").text
     for keys in ("x", "B", "o", "]", "]", "]", "] enter"):
-        assert "Explore" in driver.press(keys).text
+        driver.press(keys)
+        assert shown in driver.text or "mine.py:f" in driver.text
+    assert "46.3%" in driver.press("escape escape r d").text
 
 
 @pytest.mark.parametrize(
@@ -128,13 +131,13 @@ def test_the_shared_command_reopens_the_same_screen(keys):
     assert Driver(" ".join(command_line(driver.state)[1:])).text == driver.text
 
 
-def test_a_long_shared_command_survives_its_line_breaks():
-    import subprocess
-
-    driver = Driver("--model pixels --input-scale 'a b" + " c" * 60 + "'").press("e ] ] 1 / 7 enter C")
-    shown = "\n".join(driver.text.split("\n")[4:-2]).strip().replace("vision-tui", "printf '%s\\n'", 1)
-    words = subprocess.run(["sh", "-c", shown], capture_output=True, text=True, check=True).stdout.splitlines()
-    assert words == ["--model=pixels", f"--input-scale={driver.state.input_scale}", f"--kernel={driver.state.kernel}"]
+@pytest.mark.parametrize("name", ["a b" + " c" * 60 + ".npz", "it's\x1b[2J\n" * 12 + ".npz"])
+def test_a_long_shared_command_survives_its_line_breaks(name):
+    np.savez(name, x=np.ones((40, 8, 8)) * np.arange(8), y=np.arange(40) % 2)
+    driver = Driver(f"--model guess --data {shlex.quote(name)}").press("e ] ] 1 / 7 enter C")
+    shown = "\n".join(driver.text.split("\n")[4:-2]).strip().replace("vision-tui", "printf '%s\\0'", 1)
+    words = subprocess.run(["bash", "-c", shown], capture_output=True, text=True, check=True).stdout.split("\0")[:-1]
+    assert words == [f"--data={name}", "--model=guess", f"--kernel={driver.state.setup.kernel}"]
 
 
 def test_opening_a_data_file_again_reads_it_again():

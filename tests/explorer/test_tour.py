@@ -6,16 +6,18 @@ from tests.driving import Driver
 from tui_vision.errors import InputError
 from tui_vision.explorer.tour.figures import filled, holds
 from tui_vision.explorer.tour.flow import at_step
-from tui_vision.explorer.tour.reader import built_in_lessons, find_lesson
+from tui_vision.explorer.tour.reader import built_in_lessons
+from tui_vision.explorer.tour.rehearsal import find_lesson
+from tui_vision.ui.controls import CONTROLS
 
 
 @pytest.mark.parametrize("number", range(1, 10))
 def test_every_step_fits_and_every_claim_holds(number, warm_cache):
     driver = Driver("--view tour").press(str(number))
     for step in built_in_lessons()[number - 1].steps:
-        assert driver.state.tour.step is step
+        assert driver.state.overlay.tour.step is step
         for text, key in ((step.say, str(step.answer or step.press or "enter")), (step.then, "enter")):
-            place = driver.state.tour
+            place = driver.state.overlay.tour
             said = filled(text, place.shown or place.asked, driver.lab)
             assert not re.search(r"[…{]|\[\w", said), said
             assert said in " ".join(driver.text.split())
@@ -23,21 +25,21 @@ def test_every_step_fits_and_every_claim_holds(number, warm_cache):
             if place.shown:
                 assert [claim for claim in step.claims if not holds(claim, place.shown, driver.lab)] == []
             driver.press(key)
-    assert (driver.state.view, driver.state.tour) == ("tour", None)
+    assert (driver.state.view.name, driver.state.overlay.tour) == ("tour", None)
 
 
 def test_the_explorer_stays_live_and_the_text_stays_true():
     driver = Driver("--view tour").press("1 enter enter s")
     assert "down 1" in driver.text
     assert "Not quite. 46 of the 64 changed" in driver.press("1").text
-    assert driver.press("backspace backspace").state.tour.number == 0
-    assert driver.press("escape").state.index == 10
+    assert driver.press("backspace backspace").state.overlay.tour.number == 0
+    assert driver.press("escape").state.setup.index == 10
 
 
 def lesson_from(tmp_path, text):
     (tmp_path / "mine.toml").write_text(text, encoding="utf-8")
     driver = Driver()
-    return driver, find_lesson(str(tmp_path / "mine.toml"))
+    return driver, find_lesson(str(tmp_path / "mine.toml"), CONTROLS)
 
 
 def test_a_teachers_lesson_runs_and_a_false_claim_is_owned_up_to(tmp_path):

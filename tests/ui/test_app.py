@@ -4,12 +4,11 @@ import asyncio
 
 from tests.driving import new_session
 from tui_vision.ui.app import Explorer
-from tui_vision.ui.terminal.capabilities import Terminal
 
 
 def piloted(scenario):
     async def run():
-        app = Explorer(new_session(), Terminal())
+        app = Explorer(new_session())
         async with app.run_test(size=(80, 24)) as pilot:
 
             async def sees(text):
@@ -45,4 +44,4 @@ def test_the_mouse_inspects_and_switches_views_and_resizing_repaints():
         await pilot.click(offset=(11, 0))
         await sees("72 features")
 
-    assert piloted(scenario).view == "bank"
+    assert piloted(scenario).view.name == "bank"

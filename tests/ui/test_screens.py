@@ -9,29 +9,28 @@ from hypothesis import strategies as st
 from tests import monkey
 from tests.driving import Driver
 from tui_vision.explorer.actions.pointing import Pointer
-from tui_vision.explorer.state import PAGES, VIEWS
+from tui_vision.ui.controls import CONTROLS
 from tui_vision.ui.drawing.canvas import Canvas
 from tui_vision.ui.drawing.frame import Frame
-from tui_vision.ui.terminal.capabilities import Terminal
 from tui_vision.ui.terminal.display import Display
 
-SCREENS = [{"view": view, "page": page} for view in VIEWS for page in PAGES.get(view, [None])]
+SCREENS = [{"view": view, "page": page} for view in CONTROLS.views for page in view.page_names or [None]]
 
 
-@pytest.mark.parametrize("terminal", [Terminal(256), Terminal(16), Terminal(0, ascii=True)])
-def test_every_screen_at_every_size(terminal, warm_cache):
-    driver = Driver("--model pixels --model pooled --pause-at 1 --alter right=1", terminal=terminal)
+@pytest.mark.parametrize(("colours", "ascii"), [(1 << 24, False), (256, False), (16, False), (0, True)])
+def test_every_screen_at_every_size(colours, ascii, warm_cache):
+    driver = Driver("--model pixels --model pooled --pause-at 1 --alter right=1", colours=colours, ascii=ascii)
     for size in monkey.SIZES:
         driver.session.resize(*size)
         for screen in SCREENS:
-            driver.session.state = driver.state.but(**screen)
+            driver.session.state = driver.state.looking(**screen)
             text = driver.text
             if size[0] >= 72 and size[1] >= 20:
                 assert text.endswith("? help  q quit")
                 assert text.count("?") == 1 + ("features help?" in text), "a glyph has no stand-in"
             elif size[0] > 1:
                 assert "Needs 72" in text
-            assert text.isascii() or not terminal.ascii
+            assert text.isascii() or not ascii
 
 
 @pytest.mark.parametrize(("shape", "classes"), [((8, 8), 10), ((3, 3), 2), ((5, 40), 3), ((64, 9), 40), ((12, 12), 0)])
@@ -40,18 +39,23 @@ def test_a_monkey_finds_no_crash_on_odd_data(shape, classes, tmp_path, monkeypat
     arrays = {"x": np.random.default_rng(0).normal(size=(120, *shape)), "y": np.arange(120) % max(classes, 1)}
     np.savez("odd.npz", **(arrays if classes else {"x": arrays["x"]}))
     driver = Driver("--data odd.npz --model guess --model histogram")
-    quick = {"models": driver.state.models, "dials": driver.state.dials, "tour": None}
+    models, dials = driver.state.lineup.models, driver.state.setup.dials
     for kind, *details in monkey.events(seed=classes, count=700):
         if kind == "resize":
             driver.session.resize(*details)
         elif kind == "mouse":
             driver.session.point(Pointer("press" if details[3] else "drag", *driver.frame.under(*details[1:3])))
-        elif driver.state.view != "tour" or details[0] == "tab":
+        elif driver.state.view.name != "tour" or details[0] == "tab":
             driver.session.press(details[0])
-        if getattr(driver.state.dialog, "title", "") == "Data set":
+        if getattr(driver.state.overlay.dialog, "title", "") in ("Data set", "Models"):  # Either can start a download.
             driver.press("escape")
-        driver.session.state = driver.state.but(**quick, chosen="guess", run=driver.state.run._replace(pause_at=0))
-        assert driver.frame.characters.shape == driver.state.size[::-1]
+        driver.session.state = (
+            driver.state.lining_up(models=models, chosen="guess")
+            .trying(dials=dials)
+            .overlaying(tour=None)
+            .looking(training=driver.state.focus.training._replace(pause_at=0))
+        )
+        assert driver.frame.characters.shape == driver.state.appearance.size[::-1]
 
 
 WRITES = st.lists(st.tuples(st.integers(0, 19), st.integers(0, 2), st.text("ab 猫é", max_size=8), st.integers(0, 4)))

@@ -4,35 +4,51 @@ from argparse import Namespace
 from itertools import zip_longest
 from typing import Any
 
-from tui_vision.cli.bench import bench
+from tui_vision.cli.commands import CommandParser
 from tui_vision.cli.output import emit, emit_json, table
+from tui_vision.cli.score import feeding_lines
+from tui_vision.cli.workspace import workspace
+from tui_vision.core import Alteration
 from tui_vision.core.arrays import dimensions
-from tui_vision.data import UNLABELLED
-from tui_vision.explorer.maps import Map, change_of, explore_maps, map_shapes
-from tui_vision.explorer.settings import Settings
-from tui_vision.explorer.state import State
-from tui_vision.explorer.subject import caption, class_name, for_models, is_held_out
+from tui_vision.data.values import as_grey
+from tui_vision.explorer.background.lab import Lab
+from tui_vision.explorer.maps import Map, change_of, explore_maps, fitted
+from tui_vision.explorer.settings import configured, option_of
+from tui_vision.explorer.state import opening
+from tui_vision.explorer.subject import caption, for_models, is_held_out
 from tui_vision.models import Model
-from tui_vision.robustness.poses import MEANING_NOTE
-from tui_vision.ui.drawing.pictures import number, ramp_codes
+from tui_vision.models.user import feeding_json
+from tui_vision.options.table import DATA_OPTIONS, MODEL_OPTIONS
+from tui_vision.robustness.poses import MEANING_NOTE, changes_meaning
+from tui_vision.robustness.presenting import presented
+from tui_vision.ui.controls import CONTROLS
+from tui_vision.ui.drawing.numbers import number
+from tui_vision.ui.drawing.pictures import ramp_codes
 
 _WIDTH = 80
 
 
-def run(options: Namespace, settings: Settings) -> int:
-    with bench(options, settings) as work:
-        state, dataset = work.state, work.state.dataset
-        map_shapes(state)
-        subject = for_models(state)
+def add_arguments(parser: CommandParser) -> None:
+    names = [*DATA_OPTIONS, *MODEL_OPTIONS, "border", "alter", "index", "kernel", "response"]
+    parser.add_options(names, ("data", "model", "alter", "index", "kernel"), {name: option_of(name) for name in names})
+    parser.add_json()
+    parser.add_examples("vision-tui show --model pixels --index 0 --padding valid --kernel horizontal")
+
+
+def run(arguments: Namespace) -> int:
+    with workspace(arguments, shows_features=True) as work:
+        dataset, feedings = work.dataset, {}
+        state = fitted(configured(opening(CONTROLS, work.source, dataset), arguments.given, Lab()))
+        subject, alteration = for_models(state), state.alteration
         maps, change = explore_maps(state, subject), change_of(state, subject)
 
         def predict(name: str, model: Model) -> dict[str, Any]:
-            probabilities = model.probabilities(subject.altered[None])[0]
-            answer = int(probabilities.argmax())
-            row = {"model": name, "label": class_name(dataset, answer), "probability": float(probabilities[answer])}
-            row["probabilities"] = probabilities.tolist()
-            if subject.label != UNLABELLED:
-                poses = [State.alteration] + [state.alteration] * (not state.alteration.changes_nothing)
+            probabilities = model.probabilities(presented(model, dataset, state.setup.index, alteration)[None])[0]
+            answer, feedings[name] = int(probabilities.argmax()), model.feeding
+            row = {"model": name, "label": model.classes[answer], "probability": float(probabilities[answer])}
+            row |= {"probabilities": probabilities.tolist(), "input": feeding_json(model.feeding)}
+            if dataset.classes and model.knows_data:
+                poses = [Alteration()] if alteration.changes_nothing else [Alteration(), alteration]
                 accuracies = work.score(name, model, poses).accuracies.tolist()
                 row |= {
                     "right": answer == subject.label,
@@ -41,17 +57,17 @@ def run(options: Namespace, settings: Settings) -> int:
                 }
             return row
 
-        rows = list(work.each_model(predict).values()) if dataset.classes or "model" in settings else []
+        rows = list(work.each_model(predict).values()) if len(dataset.train) or "model" in arguments.given else []
 
-    if options.json:
+    if arguments.json:
         image = {
             "data": dataset.name,
-            "index": state.index,
+            "index": state.setup.index,
             "label": dataset.classes[subject.label] if dataset.classes else None,
             "held_out": is_held_out(state),
             "alteration": str(state.alteration),
             "border": state.alteration.border,
-            "kernel": str(state.kernel),
+            "kernel": str(state.setup.kernel),
             "changed_pixels": change.changed,
             "mean_change": change.mean,
             "relative_change": change.relative,
@@ -64,25 +80,36 @@ def run(options: Namespace, settings: Settings) -> int:
 
     moved = ", ".join(f"{name} {share:.0%}" for name, share in change.relative.items())
     lines = [" · ".join(caption(state)), "", *_side_by_side(list(maps.values()))]
-    lines += [f"{state.kernel.name}: {state.kernel.note}; padding {state.padding}", state.alteration.describe()]
+    lines += [
+        f"{state.setup.kernel.name}: {state.setup.kernel.note}; padding {state.setup.dials.padding}",
+        state.alteration.describe(),
+    ]
     lines += [
         f"{change.changed} of {change.pixels} pixels changed, by {number(change.mean)} on average; change: {moved}",
         "",
     ]
     heading = ["model", "says", "probability", f"all {len(dataset.held_out):,} held out" if dataset.classes else ""]
     lines += table([heading, *map(_cells, rows)], left=2) if rows else []
-    emit(lines + [MEANING_NOTE] * state.alteration.changes_meaning, options.ascii)
+    if changes_meaning(alteration, dataset):
+        lines.append(MEANING_NOTE)
+    emit([*lines, *feeding_lines(feedings, arguments.ascii)], arguments.ascii)
     return work.exit_code
 
 
 def _ramp(map: Map) -> list[str]:
-    return ["".join(chr(code) for code in row) for row in ramp_codes(map.values, map.scale).tolist()]
+    return [
+        "".join(chr(code) for code in row) for row in ramp_codes(as_grey(map.values), map.scale, map.signed).tolist()
+    ]
 
 
 def _side_by_side(maps: list[Map]) -> list[str]:
     """One character a pixel, as the lessons print them, in as few bands as fit the width."""
     blocks = [
-        [map.title, *(f"|{row}|" for row in _ramp(map)), f"{dimensions(map.values.shape)}, scale {number(map.scale)}"]
+        [
+            map.title,
+            *(f"|{row}|" for row in _ramp(map)),
+            f"{dimensions(map.values.shape[:2])}, scale {number(map.scale)}",
+        ]
         for map in maps
     ]
     step = max(len(line) for block in blocks for line in block) + 3

@@ -1,15 +1,17 @@
 """A kernel as the explorer holds it: named, editable, and able to say how to draw its map."""
 
 import math
-from typing import NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 
 from tui_vision.core import KERNELS, Array
 from tui_vision.core.kernels import KERNEL_NOTES
 from tui_vision.errors import InputError, unknown
+from tui_vision.options.dials import KERNEL_SIZES
 
-SIZES = (3, 5, 7)
+Response = Literal["absolute", "relu", "signed"]  # what a convolved map shows
+RESPONSES: tuple[Response, ...] = get_args(Response)
 MAX_WEIGHT = 1e6
 
 
@@ -33,7 +35,7 @@ class Kernel(NamedTuple):
         return bool(self.array.min() < 0 and not math.isclose(self.array.sum(), 1))
 
     @property
-    def usual_response(self) -> str:
+    def usual_response(self) -> Response:
         """An oriented kernel has an opposite to catch what ReLU drops. Other edge finders need both signs."""
         return "absolute" if self.finds_edges and not self.name.startswith(("edge-", "learned")) else "relu"
 
@@ -70,7 +72,7 @@ def parse_kernel(text: str) -> Kernel:
         return named_kernel(text)
     name, _, written = text.rpartition(":")
     rows = tuple(tuple(map(parse_weight, row.replace(",", " ").split())) for row in written.split("/"))
-    if len(rows) not in SIZES or any(len(row) != len(rows) for row in rows):
+    if len(rows) not in KERNEL_SIZES or any(len(row) != len(rows) for row in rows):
         lengths = ", ".join(str(len(row)) for row in rows)
         raise InputError(f"a kernel is 3×3, 5×5 or 7×7, with / between its rows; got rows of length {lengths}")
     return Kernel(name if name.startswith("learned") else "edited", rows)

@@ -1,128 +1,176 @@
-"""What each model makes of the image in hand and of the held-out images. What is not ready is None."""
+"""What each model makes of the image in hand, and of the held-out images."""
 
-import time
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
 from functools import lru_cache
-from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
-
-import numpy as np
+from typing import NamedTuple, TypeVar
 
 from tui_vision.core import Alteration, Array
 from tui_vision.data import Dataset
-from tui_vision.data.readers.reading import first_few
-from tui_vision.explorer.lab import Lab, lane_of
+from tui_vision.errors import InputError
+from tui_vision.explorer.background.lab import Lab
+from tui_vision.explorer.background.outcome import Outcome, failed, ready
 from tui_vision.explorer.state import State
-from tui_vision.explorer.subject import Subject
-from tui_vision.models import Model
-from tui_vision.models.user.loading import is_user_model
-from tui_vision.models.worker import Progress
+from tui_vision.explorer.subject import shows_picture
+from tui_vision.models import RECIPES, Model
+from tui_vision.progress import SoFar, Work
+from tui_vision.robustness.pictures import picture_data
+from tui_vision.robustness.presenting import presented
 from tui_vision.robustness.probes import Occlusion, occlusion
 from tui_vision.robustness.scoring import Survey, survey
 
-if TYPE_CHECKING:
-    from tui_vision.models.learning import Snapshot
-
 Value = TypeVar("Value")
 
-PACE = 0.025  # seconds a step, which is the longest that a newer request waits
-LEARNING_PAUSE = 0.04  # seconds between steps, so that a class can watch
+PACE = 0.025  # seconds for each step, which is the longest that a newer request waits
+PATIENCE = 1.0  # seconds of scoring, after which an action makes do with the images that are done
 
 
-class Result(NamedTuple, Generic[Value]):
-    value: Value | None = None
-    progress: Progress | None = None  # of the model's training
-    error: str | None = None
-    trained: bool = True
+def model_of(state: State, lab: Lab, name: str) -> Outcome[Model]:
+    if name in RECIPES:
+        return lab.models.learned(name, state.dataset, state.setup.dials).then(lambda learned: ready(learned.model))
+    return lab.models.opened(name, _data_for_other_models(state), state.lineup.feeding)
 
 
-def _ask(
-    state: State, lab: Lab, name: str, key: Hashable, steps: Callable[[Model], Iterator[Value]], urgent: bool = False
-) -> Result[Value]:
-    model, _, progress, error = lab.slot(state, name)
-    if model is None:
-        return Result(None, progress, error, trained=False)
-    job = lab.ask((model, key), lambda: steps(model), lane_of(name), urgent)
-    return Result(error=str(job.error)) if job.error else Result(job.value)
+def _data_for_other_models(state: State) -> Dataset | None:
+    """The digits are there by default, and say nothing about a model that the user brought for their own pictures."""
+    return None if state.setup.source.data is None and shows_picture(state) else state.dataset
+
+
+def image_in_hand(state: State, model: Model) -> tuple[Dataset, int]:
+    """As a data set and an index, which is how every question is put to a model."""
+    setup = state.setup
+    if setup.own is None:
+        return setup.dataset, setup.index
+    dataset = setup.dataset if model.learned_here else _data_for_other_models(state)
+    return picture_data(setup.own, dataset, model, setup.skip), 0
+
+
+def scores_one_picture(state: State) -> bool:
+    """A photograph is nothing like the held-out images, so it is scored alone, against its unaltered answer."""
+    return state.setup.shows_photo
+
+
+def is_scored_by_labels(state: State) -> bool:
+    return bool(state.dataset.classes) and not scores_one_picture(state)
+
+
+def about_this_image(
+    state: State,
+    lab: Lab,
+    name: str,
+    question: Hashable,
+    doing: str,
+    work: Callable[[Model, Dataset, int], Work[Value]],
+    urgent: bool = False,
+) -> Outcome[Value]:
+    """Put a question to a model. `question` holds all that the answer depends on, but for the model and the image."""
+
+    def ask(model: Model) -> Outcome[Value]:
+        dataset, index = image_in_hand(state, model)
+        key = dataset, index, question
+        return lab.results.get(name, model, key, doing, lambda: work(model, dataset, index), urgent)
+
+    return model_of(state, lab, name).then(ask)
+
+
+class Answer(NamedTuple):
+    probabilities: Array
+    classes: tuple[str, ...]
+    is_right: bool | None  # None where there is no label to tell by
+
+    @property
+    def likeliest(self) -> int:
+        return int(self.probabilities.argmax())
+
+    @property
+    def name(self) -> str:
+        return self.classes[self.likeliest]
+
+    @property
+    def probability(self) -> float:
+        return float(self.probabilities.max())
+
+
+def answer(state: State, lab: Lab, name: str) -> Outcome[Answer]:
+    """For the image in hand, as it is altered now."""
+    alteration = state.alteration
+
+    def at_once(model: Model) -> Outcome[Answer]:
+        try:
+            return ready(_answer(model, *image_in_hand(state, model), alteration))
+        except InputError as error:
+            return failed(error)
+
+    def behind_the_screen(model: Model, dataset: Dataset, index: int) -> Work[Answer]:
+        yield SoFar(1.0, _answer(model, dataset, index, alteration))
+
+    if name in RECIPES and not state.dataset.lazy:  # These are quick enough to answer within the frame.
+        return model_of(state, lab, name).then(at_once)
+    return about_this_image(state, lab, name, ("answer", alteration), "", behind_the_screen, urgent=True)
+
+
+@lru_cache(maxsize=32)
+def _answer(model: Model, dataset: Dataset, index: int, alteration: Alteration) -> Answer:
+    probabilities = model.probabilities(presented(model, dataset, index, alteration)[None])[0]
+    has_label = bool(dataset.classes) and model.knows_data
+    is_right = bool(probabilities.argmax() == dataset.labels[index]) if has_label else None
+    return Answer(probabilities, model.classes, is_right)
+
+
+class Reliance(NamedTuple):
+    occlusion: Occlusion
+    answer: str
+    scale: float  # of the image that was covered
+
+
+def reliance(state: State, lab: Lab, name: str) -> Outcome[Reliance]:
+    alteration = state.alteration
+
+    def cover(model: Model, dataset: Dataset, index: int) -> Work[Reliance]:
+        scale = dataset.as_seen_by(model.learned_here).scale
+        for share, found in occlusion(model, dataset, index, alteration, PACE):
+            yield SoFar(share, Reliance(found, model.classes[found.answer], scale) if found else None)
+
+    return about_this_image(state, lab, name, ("occlusion", alteration), "covering", cover)
 
 
 def scores(
     state: State, lab: Lab, name: str, key: Hashable, poses: Callable[[], Sequence[Alteration]]
-) -> Result[Survey]:
+) -> Outcome[Survey]:
     """The held-out images in a set of poses. `key` names the set, so that hundreds need not be made for each frame."""
-    return _ask(state, lab, name, key, lambda model: survey(model, state.dataset, poses(), pace=PACE))
+
+    def score(model: Model) -> Outcome[Survey]:
+        dataset = image_in_hand(state, model)[0] if scores_one_picture(state) else state.dataset
+        return lab.results.get(
+            name, model, (dataset, key), "scoring", lambda: survey(model, dataset, poses(), pace=PACE)
+        )
+
+    return model_of(state, lab, name).then(score)
 
 
-def scores_under(state: State, lab: Lab, name: str, alteration: Alteration) -> Result[Survey]:
-    if not (alteration.right or alteration.down):
-        alteration = alteration.but(border="wrap")  # Without a shift the border is idle, and one survey serves both.
+def scores_under(state: State, lab: Lab, name: str, alteration: Alteration) -> Outcome[Survey]:
+    if not alteration.uses_border:
+        alteration = replace(alteration, border="wrap")  # The border is idle, so one survey serves for all of them.
     return scores(state, lab, name, alteration, lambda: [alteration])
-
-
-def probabilities(state: State, lab: Lab, name: str, image: Array) -> Result[Array]:
-    """Built-in models are quick enough to answer within the frame."""
-    model = lab.slot(state, name).model
-    if model is not None and not is_user_model(name):
-        return Result(_predict(model, image.shape, image.astype(np.float32).tobytes()))
-    return _ask(state, lab, name, image.tobytes(), lambda model: iter(model.probabilities(image[None])), urgent=True)
-
-
-@lru_cache(maxsize=16)
-def _predict(model: Model, shape: tuple[int, int], pixels: bytes) -> Array:
-    answer: Array = model.probabilities(np.frombuffer(pixels, np.float32).reshape(1, *shape))[0]
-    return answer
-
-
-def reliance(state: State, lab: Lab, name: str, image: Array) -> Result[Occlusion]:
-    key = "occlusion", image.tobytes()
-    return _ask(state, lab, name, key, lambda model: iter([occlusion(model, state.dataset, image)]))
-
-
-def near_chance_hint(dataset: Dataset) -> str:
-    return f"near chance on plain images: check --input-scale, and --classes (taken as {first_few(dataset.classes)})"
 
 
 class Standing(NamedTuple):
     """One model's row."""
 
     name: str
-    answer: Result[Array]
+    answer: Outcome[Answer]
+    is_scored: bool = False
     before: Survey | None = None
     both: Survey | None = None  # unaltered and altered, on the same images
 
 
-def standings(state: State, lab: Lab, subject: Subject) -> list[Standing]:
-    return [_standing(state, lab, name, subject) for name in state.models]
-
-
-def _standing(state: State, lab: Lab, name: str, subject: Subject) -> Standing:
-    answer = probabilities(state, lab, name, subject.altered)
-    if not state.dataset.classes:
-        return Standing(name, answer)
+def standing(state: State, lab: Lab, name: str) -> Standing:
+    said, model = answer(state, lab, name), model_of(state, lab, name).value
+    if not (
+        is_scored_by_labels(state) and model and model.knows_data and (name in RECIPES or _data_for_other_models(state))
+    ):
+        return Standing(name, said)
     before, after = (scores_under(state, lab, name, pose) for pose in (Alteration(), state.alteration))
-    if error := answer.error or before.error or after.error:
-        return Standing(name, Result(error=error))
-    return Standing(name, answer, before.value, before.value and after.value and before.value.beside(after.value))
-
-
-def learning(state: State, lab: Lab) -> "Result[Snapshot]":
-    """The Learn view's training run, as far as it has got or is paused. It goes on only while it is watched."""
-    from tui_vision.models.learning import Learner
-
-    augment, attempt, pause_at, _ = state.run
-
-    def histories() -> "Iterator[tuple[Snapshot, ...]]":
-        history: tuple[Snapshot, ...] = ()
-        for snapshot in Learner(state.dataset, augment).steps():
-            yield (history := (*history, snapshot))
-            time.sleep(LEARNING_PAUSE * lab.works_behind)
-
-    job = lab.ask(
-        (state.dataset, augment, attempt),
-        histories,
-        lane="learning",
-        enough=lambda history: pause_at is not None and len(history) > pause_at,
-    )
-    if job.value is None:
-        return Result(error=str(job.error) if job.error else None)
-    lab.learned = job.value[: None if pause_at is None else pause_at + 1][-1]
-    return Result(lab.learned)
+    if error := said.error or before.error or after.error:
+        return Standing(name, replace(said, value=None, error=error))
+    return Standing(name, said, True, before.value, before.value and after.value and before.value.beside(after.value))

@@ -1,60 +1,63 @@
 """The state as named text. The command line, lesson files and the share key all go through this one table."""
 
-import shlex
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import fields
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple, get_args
 
 from tui_vision.core import KERNELS, Alteration
 from tui_vision.core.alterations import BORDERS
-from tui_vision.core.alterations import SETTINGS as ALTERATIONS
-from tui_vision.core.convolution import PADDINGS
 from tui_vision.core.features import NORMS
-from tui_vision.data import BUILT_IN, PREPARATION, SAMPLE_PHOTOS, ReadOptions, read_picture
-from tui_vision.data.experiments import EXPERIMENTS
-from tui_vision.errors import InputError, unknown
-from tui_vision.explorer import state as states
-from tui_vision.explorer.kernel import parse_kernel
-from tui_vision.explorer.lab import Lab
+from tui_vision.data import SAMPLE_PHOTOS, read_picture
+from tui_vision.data.source import Source
+from tui_vision.errors import InputError
+from tui_vision.explorer.appearance import PictureStyle, Theme
+from tui_vision.explorer.background.lab import Lab
+from tui_vision.explorer.controls import Controls
+from tui_vision.explorer.kernel import RESPONSES, parse_kernel
 from tui_vision.explorer.maps import fitted, map_shapes
-from tui_vision.explorer.state import Cursor, Source, State, opening, with_data
+from tui_vision.explorer.scoreboards import curves_of
+from tui_vision.explorer.state import Cursor, State, opening, with_data
 from tui_vision.explorer.subject import opened
 from tui_vision.models import RECIPES
-from tui_vision.models.user.loading import is_user_model
-from tui_vision.options.dials import DIALS, parse_dials, write_dials
-from tui_vision.robustness.poses import CURVES
+from tui_vision.models.catalogue import kind_of
+from tui_vision.models.model import FeedingOptions
+from tui_vision.options.dials import DIALS, write_dials
+from tui_vision.options.table import (
+    OPTIONS,
+    Given,
+    Name,
+    Option,
+    dials_from,
+    feeding_from,
+    is_yes,
+    models_from,
+    one_of,
+    parse_subset,
+    skip_from,
+    source_from,
+    whole_number,
+)
+from tui_vision.shell import shell_word
 
-Settings = Mapping[str, Sequence[str]]
+STYLES: tuple[PictureStyle, ...] = get_args(PictureStyle)
+THEMES: tuple[Theme, ...] = get_args(Theme)
 
 
 class Setting(NamedTuple):
-    metavar: str
-    help: str
     write: Callable[[State], object]  # a list when it is repeatable; None when it has nothing to say
-    read: Callable[..., State] | None = None  # None for those that make up the `Source`
-    repeatable: bool = False
+    read: Callable[[State, str], State] | None = None  # None for those that `configured` reads together
+    option: Option | None = None  # None for those that the text commands share, and describe
+    repeatable: bool = False  # `read` is given each text in turn, and otherwise only the last
 
 
-def _one_of(kind: str, text: str, choices: Iterable[str]) -> str:
-    if text not in choices:
-        raise unknown(kind, text, choices)
-    return text
-
-
-def _choice(field: str, purpose: str, choices: Iterable[str]) -> Setting:
-    names = tuple(dict.fromkeys(choices))
-    return Setting(
-        "NAME",
-        f"{purpose}: {', '.join(names)}",
-        lambda state: getattr(state, field),
-        lambda state, text: state.but(**{field: _one_of(field, text, names)}),
-    )
-
-
-def whole_number(kind: str, text: str, limit: int) -> int:
-    if not (text.isdecimal() and len(text) < 19 and int(text) < limit):
-        raise InputError(f"{kind} must be a whole number from 0 to {limit - 1}; got {text!r}")
-    return int(text)
+def _choice(
+    kind: str,
+    purpose: str,
+    choices: Iterable[Name],
+    write: Callable[[State], Name | None],
+    choose: Callable[[State, Name], State],
+) -> Setting:
+    option = Option("NAME", f"{purpose}: {', '.join(choices)}")
+    return Setting(write, lambda state, text: choose(state, one_of(kind, text, choices)), option)
 
 
 def _pair(kind: str, text: str, limits: tuple[int, int]) -> tuple[int, int]:
@@ -62,216 +65,254 @@ def _pair(kind: str, text: str, limits: tuple[int, int]) -> tuple[int, int]:
     return whole_number(f"{kind}'s row", row, limits[0]), whole_number(f"{kind}'s column", column, limits[1])
 
 
-def _read_models(state: State, *names: str) -> State:
-    for name in names:
-        if name not in RECIPES and not is_user_model(name):
-            raise unknown("model", name, [*RECIPES, "FILE.onnx", "FILE.py:NAME"])
-    return state.but(
-        models=tuple(dict.fromkeys(names)), chosen=names[0], own_models=tuple(filter(is_user_model, names))
-    )
+def _joined(values: str | Sequence[object] | None) -> str | None:
+    return values if values is None or isinstance(values, str) else ",".join(map(str, values))
+
+
+def _yes_or_no(is_on: bool) -> str:
+    return "yes" if is_on else "no"
 
 
 def _read_subset(state: State, text: str) -> State:
-    subset: Any = text
-    if text[:1].isdecimal():
-        subset = tuple(sorted({whole_number("an index", item, len(state.dataset.images)) for item in text.split(",")}))
-    state = state.but(subset=subset if isinstance(subset, tuple) else _one_of("subset", text, states.SUBSETS))
-    if not len(state.browsable):
-        raise InputError(f"{state.dataset.name} has no {text} images")
-    return state if state.index in state.browsable else state.but(index=int(state.browsable[0]))
+    state = state.trying(subset=parse_subset(text, state.dataset))
+    return state if state.setup.index in state.browsable else state.trying(index=int(state.browsable[0]))
 
 
-def _read_pictures(state: State, *paths: str) -> State:
+def _write_index(state: State) -> int | None:
+    is_where_it_opens = state.setup.index == state.browsable[0] and state.setup.subset == "held-out"
+    return None if is_where_it_opens else state.setup.index
+
+
+def _read_pictures(state: State, paths: Sequence[str]) -> State:
     """One bad picture among many is named, and the rest are kept."""
     pictures, faults = [], []
     for path in paths:
         try:
-            pictures.append(read_picture(path))
+            pictures.append(read_picture(path, state.setup.source.options.grey))
         except InputError as error:
             faults.append(str(error))
     if not pictures:
         raise InputError("; ".join(faults))
-    state = opened(state.but(pictures=tuple(pictures)), pictures[0])
+    state = opened(state.lining_up(pictures=tuple(pictures)), pictures[0])
     return state.failing("; ".join(faults)) if faults else state
 
 
 def _write_pictures(state: State) -> list[str]:
-    if state.own not in state.pictures:
+    own, pictures = state.setup.own, state.lineup.pictures
+    if own not in pictures:
         return []
-    place = state.pictures.index(state.own)
-    return [picture.name for picture in state.pictures[place:] + state.pictures[:place]]
+    place = pictures.index(own)
+    return [picture.name for picture in pictures[place:] + pictures[:place]]
+
+
+def _read_style(state: State, text: str) -> State:
+    if one_of("style", text, (*STYLES, "numbers")) == "numbers":
+        return state.appearing(numbers=True)
+    return state.appearing(style=one_of("style", text, STYLES), numbers=False)
+
+
+def _write_style(state: State) -> list[str]:
+    styles: list[str] = [] if state.appearance.style == "auto" else [state.appearance.style]
+    return [*styles, "numbers"] if state.appearance.numbers else styles
+
+
+def _read_view(state: State, text: str) -> State:
+    views = {view.name: view for view in state.controls.views}
+    return state.looking(view=views[one_of("view", text, views)])
+
+
+def _read_page(state: State, text: str) -> State:
+    pages = [page for view in state.controls.views for page in view.page_names]
+    return state.looking(page=one_of("page", text, pages))
+
+
+def _read_panel(state: State, text: str) -> State:
+    panels = dict.fromkeys(panel for view in state.controls.views for panel in view.panels)
+    return state.looking(panel=one_of("panel", text, panels))
 
 
 def _read_cursor(state: State, text: str) -> State:
     if text == "none":
-        return state.but(cursor=None)
-    panel, _, cell = text.partition(",")
+        return state.looking(cursor=None)
+    name, _, cell = text.partition(",")
     shapes = map_shapes(state)
-    return state.but(cursor=Cursor(panel, *_pair("the cursor", cell, shapes[_one_of("map", panel, shapes)])))
-
-
-def _joined(values: Any) -> str | None:
-    return values if values is None or isinstance(values, str) else ",".join(map(str, values))
-
-
-def _yes(kind: str, text: str) -> bool:
-    return _one_of(kind, text, ("yes", "no")) == "yes"
+    panel = one_of("map", name, shapes)
+    return state.looking(cursor=Cursor(panel, *_pair("the cursor", cell, shapes[panel])))
 
 
 # They are applied in this order, whatever order they were given in.
 SETTINGS = {
-    "data": Setting("DATA", f"{', '.join(BUILT_IN)}, or a file or folder", lambda state: state.source.data),
-    "test-data": Setting("DATA", "score on this instead, prepared to match", lambda state: state.source.test_data),
-    "label-column": Setting(
-        "NAME", "a CSV file's labels: first, last, none or a header", lambda state: state.source.options.label_column
-    ),
-    "image-shape": Setting("HxW", "of images stored as flat rows", lambda state: state.source.options.image_shape),
-    "labels": Setting("FILE", "the labels of an .npy file", lambda state: state.source.options.labels),
-    "classes": Setting("A,B,...", "the order of your model's outputs", lambda state: state.source.classes),
-    "experiment": Setting(
-        "NAME", f"spoil the data on purpose: {', '.join(EXPERIMENTS)}", lambda state: state.source.experiment
-    ),
-    "model": Setting(
-        "MODEL",
-        f"repeatable: {', '.join(RECIPES)}, FILE.onnx or FILE.py:NAME",
-        lambda state: list(state.models),
-        _read_models,
-        repeatable=True,
-    ),
-    "input-scale": Setting(
-        "SCALE",
-        "the values that your model expects, such as 0..1 (default: the data's own)",
-        lambda state: state.input_scale,
-        lambda state, text: state.but(input_scale=text),
-    ),
-    "dials": Setting(
-        "DIALS",
-        f"of pooled features (default: {write_dials(State.dials)})",
-        lambda state: write_dials(state.dials),
-        lambda state, text: state.but(dials=parse_dials(text)),
-    ),
+    "data": Setting(lambda state: state.setup.source.data),
+    "test-data": Setting(lambda state: state.setup.source.test_data),
+    "label-column": Setting(lambda state: state.setup.source.options.label_column),
+    "image-shape": Setting(lambda state: state.setup.source.options.image_shape),
+    "labels": Setting(lambda state: state.setup.source.options.labels),
+    "grey": Setting(lambda state: state.setup.source.options.grey),
+    "experiment": Setting(lambda state: state.setup.source.experiment),
+    "model": Setting(lambda state: list(state.lineup.models)),
+    "input-scale": Setting(lambda state: state.lineup.feeding.input_scale),
+    "resize": Setting(lambda state: state.lineup.feeding.resize),
+    "crop": Setting(lambda state: state.lineup.feeding.crop),
+    "classes": Setting(lambda state: state.lineup.feeding.classes),
+    "dials": Setting(lambda state: write_dials(state.setup.dials)),
+    "padding": Setting(lambda state: state.setup.dials.padding),
+    "conv-stride": Setting(lambda state: state.setup.dials.conv_stride),
+    "dilation": Setting(lambda state: state.setup.dials.dilation),
+    "picture": Setting(_write_pictures, option=Option("PICTURE", f"picture files, or {' or '.join(SAMPLE_PHOTOS)}")),
+    "skip": Setting(lambda state: sorted(state.setup.skip)),
     "border": Setting(
-        "NAME",
-        "what a shift brings in: wrap (default) or blank",
-        lambda state: state.alteration.border,
-        lambda state, text: state.but(alteration=state.alteration.but(border=_one_of("border", text, BORDERS))),
+        lambda state: state.setup.border, lambda state, text: state.trying(border=one_of("border", text, BORDERS))
     ),
     "alter": Setting(
-        "LIST",
-        f"none, or a list such as right=1,brightness=0.7,flip=horizontal, from {', '.join(ALTERATIONS)}, flip, invert",
-        lambda state: str(state.alteration),
-        lambda state, text: state.but(alteration=Alteration.parse(text, state.alteration.border)),
+        lambda state: str(state.alteration), lambda state, text: state.trying(alteration=Alteration.parse(text))
     ),
-    "subset": Setting(
-        "NAME",
-        f"which images: {', '.join(states.SUBSETS)}, or a list of indices",
-        lambda state: _joined(state.subset),
-        _read_subset,
-    ),
+    "subset": Setting(lambda state: _joined(state.setup.subset), _read_subset),
     "index": Setting(
-        "N",
-        "the image to start on",
-        lambda state: None if state.index == state.browsable[0] and state.subset == "held-out" else state.index,
-        lambda state, text: state.but(index=whole_number("the index", text, len(state.dataset.images))),
-    ),
-    "picture": Setting(
-        "PICTURE", f"picture files, or {' or '.join(SAMPLE_PHOTOS)}", _write_pictures, _read_pictures, repeatable=True
+        _write_index,
+        lambda state, text: state.trying(index=whole_number("the index", text, len(state.dataset.images))),
+        Option("N", "the image to start on"),
     ),
     "photo": Setting(
-        "yes|no",
-        "whether kernels see the whole picture, unprepared",
-        lambda state: ("yes" if state.as_photo else "no") if state.own else None,
-        lambda state, text: state.but(as_photo=_yes("photo", text)),
-    ),
-    "skip": Setting(
-        "STEP",
-        f"repeatable; leave out a step of preparation: {', '.join(PREPARATION)}",
-        lambda state: sorted(state.skip),
-        lambda state, *steps: state.but(skip=frozenset(_one_of("step", step, PREPARATION) for step in steps)),
-        repeatable=True,
+        lambda state: _yes_or_no(state.setup.as_photo) if state.setup.own else None,
+        lambda state, text: state.trying(as_photo=is_yes("photo", text)),
+        Option("yes|no", "whether kernels see the whole picture, unprepared"),
     ),
     "kernel": Setting(
-        "KERNEL",
-        f"{', '.join(KERNELS)}, or weights such as 0,1,0/1,-4,1/0,1,0",
-        lambda state: str(state.kernel),
-        lambda state, text: state.but(kernel=parse_kernel(text)),
+        lambda state: str(state.setup.kernel),
+        lambda state, text: state.trying(kernel=parse_kernel(text)),
+        Option("KERNEL", f"{', '.join(KERNELS)}, or weights such as 0,1,0/1,-4,1/0,1,0"),
     ),
-    "padding": _choice("padding", "round the image, for convolution", PADDINGS),
-    "response": _choice("response", "what the convolved map shows", states.RESPONSES),
-    "style": _choice("style", "how pictures are drawn", states.STYLES),
-    "view": _choice("view", "the view", states.VIEWS)._replace(
-        write=lambda state: state.view if state.own or state.view != "explore" else None
+    "response": _choice(
+        "response",
+        "what the convolved map shows",
+        RESPONSES,
+        lambda state: state.setup.response,
+        lambda state, response: state.trying(response=response),
     ),
-    "page": _choice("page", "its page", (page for pages in states.PAGES.values() for page in pages)),
-    "panel": _choice("panel", "zoom to", (panel for panels in states.PANELS.values() for panel in panels)),
+    "style": Setting(
+        _write_style, _read_style, Option("NAME", f"of pictures: {', '.join(STYLES)}, numbers"), repeatable=True
+    ),
+    "view": Setting(
+        lambda state: state.view.name if state.setup.own or not state.is_at("explore") else None,
+        _read_view,
+        Option("NAME", "the view to start in"),
+    ),
+    "page": Setting(
+        lambda state: state.focus.page if state.focus.page in state.view.page_names else None,
+        _read_page,
+        Option("NAME", "a page of the view"),
+    ),
+    "panel": Setting(
+        lambda state: state.focus.panel if state.focus.panel in state.view.panels else None,
+        _read_panel,
+        Option("NAME", "a panel of the view, to zoom to"),
+    ),
     "chosen": Setting(
-        "MODEL",
-        "the model that searches and the confusion matrix are about",
-        lambda state: state.chosen if state.chosen != state.models[0] else None,
-        lambda state, text: state.but(chosen=_one_of("model", text, state.models)),
+        lambda state: state.lineup.chosen if state.lineup.chosen != state.lineup.models[0] else None,
+        lambda state, text: state.lining_up(chosen=one_of("model", text, state.lineup.models)),
+        Option("MODEL", "the model that searches, layers and the confusion matrix are about"),
     ),
     "inspect": Setting(
-        "MAP,ROW,COLUMN", "explain a convolved or pooled cell", lambda state: _joined(state.cursor), _read_cursor
+        lambda state: _joined(state.focus.cursor),
+        _read_cursor,
+        Option("MAP,ROW,COLUMN", "explain a convolved or pooled cell"),
     ),
-    "norm": _choice("norm", "of the edge histogram", NORMS),
-    "dial": _choice("dial", "the selected dial", DIALS),
-    "curve": _choice("curve", "the selected curve", CURVES),
+    "norm": _choice(
+        "norm",
+        "of the edge histogram",
+        NORMS,
+        lambda state: state.focus.norm,
+        lambda state, norm: state.looking(norm=norm),
+    ),
+    "dial": _choice(
+        "dial", "the selected dial", DIALS, lambda state: state.focus.dial, lambda state, dial: state.looking(dial=dial)
+    ),
+    "curve": Setting(
+        lambda state: state.focus.curve,
+        lambda state, text: state.looking(curve=one_of("curve", text, curves_of(state))),
+        Option("NAME", "the alteration whose curve is selected"),
+    ),
     "cell": Setting(
-        "ROW,COLUMN",
-        "of the confusion matrix",
-        lambda state: _joined(state.cell),
-        lambda state, text: state.but(cell=_pair("the cell", text, (max(1, len(state.dataset.classes)),) * 2)),
+        lambda state: _joined(state.focus.cell),
+        lambda state, text: state.looking(cell=_pair("the cell", text, (max(1, len(state.dataset.classes)), 10**6))),
+        Option("ROW,COLUMN", "of the confusion matrix"),
     ),
     "augment": Setting(
-        "yes|no",
-        "whether the Learn view trains on altered copies",
-        lambda state: "yes" if state.run.augment else "no",
-        lambda state, text: state.but(run=state.run._replace(augment=_yes("augment", text))),
+        lambda state: _yes_or_no(state.focus.training.augment),
+        lambda state, text: state.looking(training=state.focus.training._replace(augment=is_yes("augment", text))),
+        Option("yes|no", "whether the Learn view trains on altered copies"),
     ),
     "pause-at": Setting(
-        "STEP",
-        "where the Learn view pauses",
-        lambda state: state.run.pause_at,
-        lambda state, text: state.but(run=state.run._replace(pause_at=whole_number("the step", text, 100_000))),
+        lambda state: state.focus.training.pause_at,
+        lambda state, text: state.looking(
+            training=state.focus.training._replace(pause_at=whole_number("the step", text, 100_000))
+        ),
+        Option("STEP", "where the Learn view pauses"),
     ),
-    "theme": _choice("theme", "colours", states.THEMES),
+    "theme": _choice(
+        "theme",
+        "colours",
+        THEMES,
+        lambda state: state.appearance.theme,
+        lambda state, theme: state.appearing(theme=theme),
+    ),
 }
 
 
-def configured(settings: Settings, lab: Lab, state: State | None = None) -> State:
-    """`state`, or else the opening state, with these settings."""
-    for name in settings:
-        _one_of("setting", name, SETTINGS)
-    source = _source(settings, state.source if state else Source())
-    if state is None:
-        state = opening(source, lab.dataset(source))
-    elif source != state.source:
-        state = with_data(state, source, lab.dataset(source))
+def option_of(name: str) -> Option:
+    return SETTINGS[name].option or OPTIONS[name]
+
+
+def started(controls: Controls[State], given: Given, lab: Lab) -> State:
+    """The opening state, with these settings."""
+    source = source_from(given, Source())
+    return configured(opening(controls, source, lab.datasets.get(source).result()), given, lab)
+
+
+def configured(state: State, given: Given, lab: Lab) -> State:
+    for name in given:
+        one_of("setting", name, SETTINGS)
+    if (source := source_from(given, state.setup.source)) != state.setup.source:
+        state = with_data(state, source, lab.datasets.get(source).result())
+    state = _with_models(state, given).trying(dials=dials_from(given, state.setup.dials))
+    if paths := given.get("picture"):
+        state = _read_pictures(state, paths)
+    state = state.trying(skip=skip_from(given, state.setup.skip))
     for name, setting in SETTINGS.items():
-        if setting.read is not None and (texts := settings.get(name)):
-            state = setting.read(state, *(texts if setting.repeatable else texts[-1:]))
-    return fitted(state) if settings.keys() & {"kernel", "dials", "padding", "inspect"} else state
+        texts = given.get(name, ())
+        if setting.read is not None:
+            for text in texts if setting.repeatable else texts[-1:]:
+                state = setting.read(state, text)
+    changes_maps = given.keys() & {"kernel", "dials", "padding", "conv-stride", "dilation", "inspect"}
+    return fitted(state) if changes_maps else state
 
 
-def _source(settings: Settings, before: Source) -> Source:
-    given = {name.replace("-", "_"): texts[-1] for name, texts in settings.items() if texts}
-    if "data" in given:
-        before = Source()
-    options: dict[str, Any] = {
-        field.name: given.get(field.name, getattr(before.options, field.name)) for field in fields(ReadOptions)
-    }
-    experiment = _one_of("experiment", given.get("experiment", before.experiment), EXPERIMENTS)
-    data, test_data = given.get("data", before.data), given.get("test_data", before.test_data)
-    return Source(data, ReadOptions(**options), test_data, given.get("classes", before.classes), experiment)
+def _with_models(state: State, given: Given) -> State:
+    state = state.lining_up(feeding=feeding_from(given, state.lineup.feeding))
+    if not given.get("model"):
+        return state
+    models = models_from(given, state.lineup.models)
+    own = tuple(name for name in models if kind_of(name) == "user")
+    return state.lining_up(models=models, chosen=models[0], own_models=own)
 
 
 def command_line(state: State) -> tuple[str, ...]:
     """The shell words that reopen this screen."""
-    usual = opening(Source(), state.dataset)
+    if all(name in RECIPES for name in state.lineup.models):
+        state = state.lining_up(feeding=FeedingOptions())  # It would be refused, since none of these obeys it.
+    usual = opening(state.controls, Source(), state.dataset)
     words = ["vision-tui"]
     for name, setting in SETTINGS.items():
         value = setting.write(state)
-        if value is not None and value != setting.write(usual):
-            prefix = "" if name == "picture" else f"--{name}="
-            words += [prefix + shlex.quote(str(item)) for item in (value if isinstance(value, list) else [value])]
+        if value is True:
+            words.append(f"--{name}")
+        elif value is not None and value != setting.write(usual):
+            for item in value if isinstance(value, list) else [value]:
+                word = _as_a_path(str(item)) if name == "picture" else f"--{name}={item}"
+                words.append(shell_word(word, state.appearance.ascii))
     return tuple(words)
+
+
+def _as_a_path(name: str) -> str:
+    """So that it is not taken for an option."""
+    return f"./{name}" if name.startswith("-") else name

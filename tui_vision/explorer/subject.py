@@ -1,96 +1,126 @@
-"""The image in hand: one of the data set's, or the user's own."""
+"""The image in hand, as the screen shows it: one of the data set's, or the user's own."""
 
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from tui_vision.core import Array, alter
+from tui_vision.core import Alteration, Array, alter
 from tui_vision.core.geometry import resize
-from tui_vision.data import UNLABELLED, Dataset, Picture, prepare
+from tui_vision.data import UNLABELLED, Dataset, Picture
+from tui_vision.data.framing import Framing
 from tui_vision.explorer.state import State
+from tui_vision.models import RECIPES
+from tui_vision.robustness.pictures import looks_like_a_photograph, prepared
 
 PHOTO_SCALE = 255.0
+# A photograph is altered at the size that most networks take it, so that a pixel means the same to them and to us.
+_PHOTO_SIDE = 256
 _SMALLEST_PHOTO = 16
-
-prepared = lru_cache(maxsize=8)(lambda picture, dataset, skip: prepare(picture.pixels, dataset, skip))
 
 
 class Subject(NamedTuple):
-    original: Array
+    original: Array  # (height, width), or (height, width, 3)
     altered: Array
     scale: float
     label: int = UNLABELLED
     blank: bool = False
 
 
+def _altered(
+    image: Array, alteration: Alteration, scale: float, background: float = 0.0, crop: tuple[int, int] | None = None
+) -> Array:
+    return alter(image, alteration, scale, background, channel_axis=-1 if image.ndim == 3 else None, crop=crop)
+
+
+@lru_cache(maxsize=64)
+def data_image(dataset: Dataset, index: int, alteration: Alteration) -> Array:
+    """One of the data's images, altered. A picture that cannot be read is blank."""
+    if not dataset.lazy:
+        return _altered(dataset.images[index], alteration, dataset.scale, dataset.background)
+    [scene] = dataset.scenes(np.array([index]), Framing())
+    if scene is None:
+        return np.zeros(dataset.shape, np.float32)
+    return _altered(scene, alteration, dataset.scale, dataset.background, crop=dataset.shape)
+
+
 def for_models(state: State) -> Subject:
-    """The image as models see it: in the data set's shape and scale."""
-    dataset = state.dataset
-    if state.own is None:
-        image, label, blank = dataset.images[state.index].astype(np.float32), int(dataset.labels[state.index]), False
-    else:
-        ready = prepared(state.own, dataset, state.skip)
-        image, label, blank = ready.image, UNLABELLED, ready.blank
-    return Subject(
-        image, alter(image, state.alteration, dataset.scale, dataset.background), dataset.scale, label, blank
-    )
+    """The image in the data set's shape and scale, which is how the built-in models see it."""
+    setup, dataset = state.setup, state.dataset
+    if setup.own is None:
+        original, altered = (data_image(dataset, setup.index, pose) for pose in (Alteration(), state.alteration))
+        return Subject(original, altered, dataset.scale, int(dataset.labels[setup.index]))
+    image, _, blank = prepared(setup.own, dataset, setup.skip)
+    altered = _altered(image, state.alteration, dataset.scale, dataset.background)
+    return Subject(image, altered, dataset.scale, blank=blank)
 
 
 def for_kernels(state: State) -> Subject:
-    """The same, except that a photograph is taken whole, at the terminal's resolution."""
-    if state.own is None or not state.as_photo:
+    """The same, except that a photograph is taken whole, and at the terminal's resolution."""
+    setup = state.setup
+    if setup.own is None or not setup.as_photo:
         return for_models(state)
-    columns, rows = state.size
-    alone = state.view == "explore" and state.panel is not None
-    photo = _at_most(state.own, 2 * (rows - 8), (columns if alone else columns // 2) - 2)
-    return Subject(photo, alter(photo, state.alteration, PHOTO_SCALE), PHOTO_SCALE)
+    columns, rows = state.appearance.size
+    alone = state.is_at("explore") and state.focus.panel is not None
+    room = 2 * (rows - 8), (columns if alone else columns // 2) - 2
+    original, altered = (_within(_photo(setup.own, pose), *room) for pose in (Alteration(), state.alteration))
+    return Subject(original, altered, PHOTO_SCALE)
 
 
-@lru_cache(maxsize=4)
-def _at_most(picture: Picture, height: int, width: int) -> Array:
-    factor = min(height / picture.pixels.shape[0], width / picture.pixels.shape[1])
-    new_height, new_width = (max(_SMALLEST_PHOTO, round(side * factor)) for side in picture.pixels.shape)
-    return (resize(picture.pixels, new_height, new_width) * PHOTO_SCALE).clip(0, PHOTO_SCALE)
+@lru_cache(maxsize=8)
+def _photo(picture: Picture, alteration: Alteration) -> Array:
+    if not alteration.changes_nothing:
+        return _altered(_photo(picture, Alteration()), alteration, PHOTO_SCALE)
+    factor = min(1, _PHOTO_SIDE / min(picture.pixels.shape[:2]))
+    return _scaled(picture.pixels * np.float32(PHOTO_SCALE), factor)
 
 
-def looks_like_a_photograph(picture: Picture) -> bool:
-    """Seen from far enough to lose its ruling, paper is mostly smooth, however it is lit. A scene is not."""
-    small = resize(picture.pixels, 24, 24)
-    detail = np.abs(np.diff(small, axis=0))[:, 1:] + np.abs(np.diff(small, axis=1))[1:]
-    return bool(min(picture.pixels.shape) > 128 and np.mean(detail > 0.08) > 0.35)
+def _within(photo: Array, height: int, width: int) -> Array:
+    return _scaled(photo, min(height / photo.shape[0], width / photo.shape[1]))
+
+
+def _scaled(photo: Array, factor: float) -> Array:
+    height, width = (max(_SMALLEST_PHOTO, round(side * factor)) for side in photo.shape[:2])
+    return resize(photo, height, width, channel_axis=-1 if photo.ndim == 3 else None).clip(0, PHOTO_SCALE)
+
+
+def shows_picture(state: State) -> bool:
+    """Whether the image in hand came from a picture file."""
+    return state.setup.own in state.lineup.pictures
+
+
+def showing_picture(state: State, picture: Picture) -> State:
+    """It is taken whole unless it is a figure, and some model will be given it prepared."""
+    data_suits_it = state.setup.source.data is not None or any(name in RECIPES for name in state.lineup.models)
+    is_figure = data_suits_it and state.dataset.on_plain_ground and not looks_like_a_photograph(picture)
+    return state.trying(own=picture, as_photo=not is_figure)
 
 
 def opened(state: State, picture: Picture) -> State:
     """A figure opens where its preparation is shown, and a photograph under the kernels."""
-    as_photo = looks_like_a_photograph(picture)
-    return state.but(own=picture, as_photo=as_photo, view="explore" if as_photo else "draw", panel=None)
-
-
-def class_name(dataset: Dataset, label: int) -> str:
-    """Unlabelled data has no names, so a user's model answers with a number."""
-    return dataset.classes[label] if dataset.classes else str(label)
+    state = showing_picture(state, picture)
+    return state.going_to("explore" if state.setup.as_photo else "draw")
 
 
 def is_held_out(state: State) -> bool:
-    held_out = state.dataset.held_out
-    return bool(held_out[min(int(np.searchsorted(held_out, state.index)), len(held_out) - 1)] == state.index)
+    held_out, index = state.dataset.held_out, state.setup.index
+    return bool(held_out[min(int(np.searchsorted(held_out, index)), len(held_out) - 1)] == index)
 
 
 def caption(state: State) -> list[str]:
     """Which image this is, such as digits #10, a 0, held out."""
-    if state.own is not None:
-        several = state.own in state.pictures and len(state.pictures) > 1
-        return [state.own.name] + (
-            [f"{state.pictures.index(state.own) + 1} of {len(state.pictures)}"] if several else []
-        )
-    dataset = state.dataset
-    image = f"{(dataset.files and dataset.files[state.index]) or dataset.name} #{state.index}"
+    own, pictures = state.setup.own, state.lineup.pictures
+    if own is not None:
+        if own in pictures and len(pictures) > 1:
+            return [own.name, f"{pictures.index(own) + 1} of {len(pictures)}"]
+        return [own.name]
+    dataset, index, subset = state.dataset, state.setup.index, state.setup.subset
+    image = f"{(dataset.files and dataset.files[index]) or dataset.name} #{index}"
     if not dataset.classes:
         return [image, "unlabelled"]
-    name = dataset.classes[dataset.labels[state.index]]
+    name = dataset.classes[dataset.labels[index]]
     article = "an" if name in ("8", "11", "18") or name[:1].lower() in "aeiou" else "a"
     kind = "held out" if is_held_out(state) else "training"
-    if not isinstance(state.subset, str) and state.index in state.subset:
-        kind = f"{state.subset.index(state.index) + 1} of {len(state.subset)}"
-    return [image, f"{article} {name}" if name.isalnum() else name, kind]
+    if not isinstance(subset, str) and index in subset:
+        kind = f"{subset.index(index) + 1} of {len(subset)}"
+    return [image, f"{article} {name}" if name.isalpha() or name.isdecimal() else name, kind]

@@ -2,7 +2,7 @@
 
 import hashlib
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -15,6 +15,9 @@ from tui_vision.models.model import FeedingOptions, Model
 from tui_vision.models.pretrained import PRETRAINED, download, downloaded_folder
 from tui_vision.models.recipes import RECIPES
 from tui_vision.progress import OnProgress, completed, silently
+
+if TYPE_CHECKING:
+    from tui_vision.models.user.feeding.intake import Opened
 
 DEFAULT_MODELS = ("pixels", "pooled", "augmented", "convnet", "robust")
 NO_OPTIONS = FeedingOptions()
@@ -52,16 +55,21 @@ def load_model(
 
 def _fed(name: str, dataset: Dataset | None, feeding: FeedingOptions, on_progress: OnProgress, trial: bool) -> Model:
     from tui_vision.models.user.feeding.settling import settle
+
+    opened = open_model(name, on_progress)
+    on_progress(f"finding how to feed {name}", 0.0)
+    return settle(opened, dataset, feeding, trial)
+
+
+def open_model(name: str, on_progress: OnProgress = silently) -> "Opened":
+    """Download or read a model that is no recipe, and ask it nothing. It stays open for `load_model`."""
     from tui_vision.models.user.opening import open_resnet, open_user_model
 
     if name in PRETRAINED:
         doing = f"downloading {name} ({PRETRAINED[name].size / 1e6:.0f} MB)"
-        opened = open_resnet(name, downloaded_folder(name) or completed(download(name), doing, on_progress))
-    else:
-        on_progress(f"opening {name}", 0.0)
-        opened = open_user_model(name)
-        on_progress(f"finding how to feed {name}", 0.0)
-    return settle(opened, dataset, feeding, trial)
+        return open_resnet(name, downloaded_folder(name) or completed(download(name), doing, on_progress))
+    on_progress(f"opening {name}", 0.0)
+    return open_user_model(name)
 
 
 def adopt(

@@ -9,13 +9,11 @@ from textual import events
 from textual.app import ComposeResult
 
 from tui_vision.explorer.actions import inspector
-from tui_vision.explorer.actions.pointing import Pointer
-from tui_vision.explorer.session import Session
-from tui_vision.ui.export import screenshot
+from tui_vision.explorer.actions.pointing import Motion, Pointer
+from tui_vision.explorer.session import HOLD, Session
 from tui_vision.ui.scene import Scene
 from tui_vision.ui.screen import render
 from tui_vision.ui.terminal import internals
-from tui_vision.ui.terminal.capabilities import Terminal
 from tui_vision.ui.terminal.display import Display
 
 if TYPE_CHECKING:
@@ -23,18 +21,17 @@ if TYPE_CHECKING:
 
 SOON = 0.008  # seconds; results that land together share a frame
 PROGRESS_INTERVAL = 0.2
-_GESTURES = {events.MouseDown: "press", events.MouseUp: "release", events.MouseMove: "hover"}
+_GESTURES: dict[type, Motion] = {events.MouseDown: "press", events.MouseUp: "release", events.MouseMove: "hover"}
 _WHEEL = {events.MouseScrollUp: "up", events.MouseScrollDown: "down"}
 
 
 class Explorer(internals.PlainCrashApp, inherit_bindings=False):
     ENABLE_COMMAND_PALETTE = False  # It has its own, which draws in ASCII too.
 
-    def __init__(self, session: Session, terminal: Terminal) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__(driver_class=internals.driver_class(), ansi_color=True)
         self.session = session
-        self.surface = Display(terminal.colours)
-        self._terminal = terminal
+        self.surface = Display(session.state.appearance.colours)
         self._next_frame: asyncio.TimerHandle | None = None
         self._next_beat: asyncio.TimerHandle | None = None
         self._whole_screen = self._has_displayed = False
@@ -43,19 +40,18 @@ class Explorer(internals.PlainCrashApp, inherit_bindings=False):
         yield self.surface
 
     def on_mount(self) -> None:
-        loop, lab = asyncio.get_running_loop(), self.session.lab
+        loop = asyncio.get_running_loop()
 
         def wake(urgent: bool) -> None:
             with suppress(RuntimeError):  # The loop has closed.
                 loop.call_soon_threadsafe(self._frame_in, SOON if urgent else PROGRESS_INTERVAL)
 
-        lab.work_behind(wake)
-        lab.screenshot = lambda state, suffix: screenshot(Scene(state, lab, self._terminal), suffix)
+        self.session.lab.scheduler.work_behind(wake)
         self.session.resize(*self.size)
         self._paint()
 
     def on_unmount(self) -> None:
-        self.session.lab.close()
+        self.session.lab.scheduler.close()
 
     @property
     def _remote(self) -> "RemoteDriver | None":
@@ -72,7 +68,7 @@ class Explorer(internals.PlainCrashApp, inherit_bindings=False):
                     self._remote.link.pressed(str(key), time.monotonic())
                 session.press(str(key))
             case events.MouseEvent() if type(event) in _WHEEL:
-                if session.state.dialog:
+                if session.state.overlay.dialog:
                     session.press(_WHEEL[type(event)])
             case events.MouseEvent():
                 if gesture := _GESTURES.get(type(event)):
@@ -93,13 +89,13 @@ class Explorer(internals.PlainCrashApp, inherit_bindings=False):
             case _:
                 await super().on_event(event)
         self._obey()
-        if (session.state, session.waiting) != before or self._whole_screen:
+        if (session.state, session.waiting) != before or self._whole_screen or session.holds_input:
             self._frame_in(0)
 
     def _obey(self) -> None:
-        if (request := self.session.state.request) is None:
+        if (request := self.session.state.overlay.request) is None:
             return
-        self.session.state = self.session.state.but(request=None)
+        self.session.state = self.session.state.overlaying(request=None)
         if request == "quit":
             self._remote.leave() if self._remote else self.exit()
             return
@@ -123,7 +119,9 @@ class Explorer(internals.PlainCrashApp, inherit_bindings=False):
             return
         self._paint()
         self._obey()  # A quit may have been waiting its turn.
-        if self.session.state.playing and self._next_beat is None:
+        if self.session.holds_input:
+            self._frame_in(HOLD / 4)
+        if self.session.state.focus.playing and self._next_beat is None:
             pace = inspector.beat_seconds(self.session.state)
             self._next_beat = asyncio.get_running_loop().call_later(pace, self.call_later, self._beat)
 
@@ -139,8 +137,7 @@ class Explorer(internals.PlainCrashApp, inherit_bindings=False):
 
     def _paint(self) -> None:
         session = self.session
-        with session.lab.frame(lambda: session.state):
-            session.advance()
-            frame = render(Scene(session.state, session.lab, self._terminal), session.waiting)
-            self.surface.show(frame, session.state.theme, afresh=self._whole_screen)
+        with session.frame():
+            frame = render(Scene(session.state, session.lab), session.waiting)
+            self.surface.show(frame, session.state.appearance.theme, afresh=self._whole_screen)
         self._whole_screen = False

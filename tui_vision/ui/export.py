@@ -6,6 +6,9 @@ from rich.console import Console
 from rich.segment import Segment, Segments
 from rich.terminal_theme import TerminalTheme
 
+from tui_vision.explorer.appearance import TRUE_COLOUR
+from tui_vision.explorer.background.lab import Lab
+from tui_vision.explorer.state import State
 from tui_vision.ui.drawing.styles import rich_style
 from tui_vision.ui.scene import Scene
 from tui_vision.ui.screen import render
@@ -32,16 +35,17 @@ _SVG = """<svg viewBox="0 0 {width} {height}" xmlns="http://www.w3.org/2000/svg"
 """
 
 
-def screenshot(scene: Scene, suffix: str) -> bytes:
+def screenshot(state: State, lab: Lab, suffix: str) -> bytes:
     """The screen as `.txt` or `.svg`."""
-    state = scene.state
     if suffix == ".txt":  # Half blocks keep their greys in colours, which text does not have.
-        return (render(scene._replace(terminal=scene.terminal._replace(colours=0))).text + "\n").encode()
-    frame = render(scene._replace(terminal=scene.terminal._replace(colours=256)))
-    theme, paper = ("light", (255, 255, 255)) if state.theme == "light" else ("dark", (18, 18, 18))
-    console = Console(width=state.size[0], file=io.StringIO(), record=True, color_system="256", no_color=False)
-    for y in range(state.size[1]):
-        segments = [Segment(run.text, rich_style(run.style, theme, 256)) for run in frame.row(y)]
+        return (render(Scene(state.appearing(colours=0, style="ramp"), lab)).text + "\n").encode()
+    frame = render(Scene(state.appearing(colours=TRUE_COLOUR), lab))
+    theme, paper = ("light", (255, 255, 255)) if state.appearance.theme == "light" else ("dark", (18, 18, 18))
+    console = Console(
+        width=state.appearance.size[0], file=io.StringIO(), record=True, color_system="truecolor", no_color=False
+    )
+    for y in range(state.appearance.size[1]):
+        segments = [Segment(text, rich_style(style, theme, TRUE_COLOUR)) for text, style in frame.row(y)]
         console.print(Segments([*segments, Segment.line()]))
     window = TerminalTheme(paper, (128, 128, 128), [paper] * 8)
     return console.export_svg(title="vision-tui", theme=window, code_format=_SVG).encode()

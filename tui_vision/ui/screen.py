@@ -1,48 +1,42 @@
 """The whole screen, from one state: header, view, lesson, dialog, message and footer."""
 
-from importlib import import_module
-from types import ModuleType
-
 from tui_vision.explorer.actions import drawing
-from tui_vision.explorer.actions.table import hints, places
-from tui_vision.explorer.results import near_chance_hint, standings
-from tui_vision.explorer.state import VIEWS, Message, State
-from tui_vision.explorer.subject import caption, for_models
-from tui_vision.models.user.loading import is_user_model
-from tui_vision.robustness.poses import MEANING_NOTE
-from tui_vision.ui import dialogs
+from tui_vision.explorer.keys import groups_in_force, hints
+from tui_vision.explorer.results import model_of, standing
+from tui_vision.explorer.state import Message, State
+from tui_vision.explorer.subject import caption
+from tui_vision.models import RECIPES
+from tui_vision.robustness.poses import MEANING_NOTE, changes_meaning
 from tui_vision.ui.drawing.canvas import Canvas, Piece, length, shortened, wrapped
 from tui_vision.ui.drawing.frame import Frame
 from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED, NEGATIVE, SELECTED
+from tui_vision.ui.panels import dialogs
 from tui_vision.ui.scene import Scene, tabs
+from tui_vision.ui.views import tour
 
 MINIMUM = 72, 20
 
 
-def _view(name: str) -> ModuleType:
-    """Imported when it is first shown, which spares the launch."""
-    return import_module(f"tui_vision.ui.views.{name}")
-
-
 def render(scene: Scene, waiting: str | None = None) -> Frame:
-    """`waiting` is what the last key is still waiting for."""
+    """`waiting` is what an earlier key is still waiting for."""
     state = scene.state
-    canvas = Canvas.blank(*state.size)
+    canvas = Canvas.blank(*state.appearance.size)
     if canvas.width < MINIMUM[0] or canvas.height < MINIMUM[1]:
         canvas.paragraph(0, f"Needs {MINIMUM[0]}×{MINIMUM[1]}; this is {canvas.width}×{canvas.height}. q quits.")
     else:
         _header(canvas.part(height=1), state)
         body = canvas.part(y=1, height=canvas.height - 3)
-        _view(state.view).paint(_view("tour").paint_lesson(body, scene, state.tour) if state.tour else body, scene)
+        state.view.paint(tour.paint_lesson(body, scene, state.overlay.tour) if state.overlay.tour else body, scene)
         dialogs.paint(canvas.part(y=1, height=canvas.height - 2), state)
         _message(canvas.part(height=canvas.height - 1), scene, waiting)
         _footer(canvas.part(y=canvas.height - 1), state)
-    return Frame(canvas, scene.terminal.ascii)
+    return Frame(canvas, state.appearance.ascii)
 
 
 def _header(canvas: Canvas, state: State) -> None:
-    room = canvas.width - tabs(canvas, "view", VIEWS, state.view, SELECTED | BOLD) - 1
-    name, *rest = caption(drawing.on_pad(state) if state.view == "draw" else state)
+    names = [view.name for view in state.controls.views]
+    room = canvas.width - tabs(canvas, "view", names, state.view.name, SELECTED | BOLD) - 1
+    name, *rest = caption(drawing.on_pad(state) if state.is_at("draw") else state)
     separator = " · " if length(" · ".join([name, *rest])) <= room else ", "
     tail = "".join(separator + shortened(part, max(10, room // 3)) for part in rest)
     pieces: list[Piece] = [(shortened(name, room - length(tail), keep_end=True), BOLD), tail]
@@ -51,36 +45,41 @@ def _header(canvas: Canvas, state: State) -> None:
 
 def _standing_note(scene: Scene) -> Message | None:
     """What the screen should not be read without."""
-    state = scene.state
-    if state.dialog or state.view in ("tour", "learn"):
+    state, lab = scene
+    if state.overlay.dialog or state.is_at("tour") or state.is_at("learn"):
         return None
-    own_models = state.but(models=tuple(filter(is_user_model, state.models)))
-    for row in standings(own_models, scene.lab, for_models(state)) if own_models.models else ():
+    for name in state.lineup.models:
+        if name in RECIPES:
+            continue
+        row, model = standing(state, lab, name), model_of(state, lab, name).value
         if row.before and row.before.near_chance:
-            return Message(f"{row.name} is {near_chance_hint(state.dataset)}", is_error=True)
-        if row.answer.error and state.view == "explore":  # Its own row has room for only the start.
+            return Message(f"{name} is near chance on unaltered images; check --input-scale and --classes", True)
+        if row.answer.error and state.is_at("explore"):  # Its own row has room for only the start.
             return Message(row.answer.error, is_error=True)
-    if state.alteration.changes_meaning and state.current_page != "table" and not state.shows_photo:
+        if model and not model.knows_data and state.dataset.classes and state.setup.own is None:
+            return Message(f"{name} is not scored, as its classes are not the data's; --classes names them")
+    if state.setup.own is None and changes_meaning(state.alteration, state.dataset):
         return Message(MEANING_NOTE)
     return None
 
 
 def _message(canvas: Canvas, scene: Scene, waiting: str | None) -> None:
-    state = scene.state
-    message = Message(f"{waiting} … Esc cancels") if waiting else state.message
-    if message is None and state.tour and not state.dialog:
-        canvas.write(1, canvas.height - 1, *_view("tour").prompt(state.tour))
+    overlay = scene.state.overlay
+    message = overlay.message if waiting is None else Message(f"{waiting} … Esc stops".lstrip())
+    if message is None and overlay.tour and not overlay.dialog:
+        canvas.write(1, canvas.height - 1, *tour.prompt(overlay.tour))
     elif message := message or _standing_note(scene):
         lines = wrapped(message.text, canvas.width - 2)[:4]
         area = canvas.part(y=canvas.height - len(lines)).clear()
         for y, line in enumerate(lines):
             area.write(1, y, (line, NEGATIVE | BOLD if message.is_error else ACCENT))
-    elif canvas.remarks and not state.dialog:
+    elif canvas.remarks and not overlay.dialog:
         canvas.write(1, canvas.height - 1, (canvas.remarks[0], MUTED))
 
 
 def _footer(canvas: Canvas, state: State) -> None:
-    offered = dialogs.hints(state.dialog) if state.dialog else hints(places(state))
+    dialog = state.overlay.dialog
+    offered = dialogs.hints(dialog) if dialog else hints(groups_in_force(state))
     last = [hint for hint in offered if hint[1] in ("help", "quit")]
     room, shown = canvas.width + 1 - sum(len(keys + word) + 3 for keys, word in last), []
     for keys, word in offered:

@@ -6,11 +6,12 @@ import numpy as np
 
 from tui_vision.core import Array
 from tui_vision.data import PREPARATION, Dataset, Picture
+from tui_vision.data.values import as_grey
 from tui_vision.errors import InputError
-from tui_vision.explorer.dialogs import ARROWS
-from tui_vision.explorer.lab import Lab
+from tui_vision.explorer.actions.steps import ARROWS
+from tui_vision.explorer.background.lab import Lab
 from tui_vision.explorer.state import Pen, State
-from tui_vision.explorer.subject import for_models, opened
+from tui_vision.explorer.subject import for_models, opened, shows_picture
 
 PAD_SIDE = 32  # small images are drawn at a multiple of their size, up to this
 PEN_STEPS = 16  # key presses across the pad
@@ -24,7 +25,7 @@ def _drawing(pixels: Array) -> Picture:
 
 def _enlarged(image: Array, dataset: Dataset) -> Picture:
     factor = max(1, PAD_SIDE // max(dataset.shape))
-    return _drawing(np.kron(image / dataset.scale, np.ones((factor, factor))))
+    return _drawing(np.kron(as_grey(image) / dataset.scale, np.ones((factor, factor))))
 
 
 @lru_cache(maxsize=2)
@@ -34,69 +35,71 @@ def _blank(dataset: Dataset) -> Picture:
 
 def on_pad(state: State) -> State:
     """The Draw view shows the pad, though the other views keep their image until something is drawn."""
-    return state if state.own else state.but(own=state.drawing or _blank(state.dataset))
+    return state if state.setup.own else state.trying(own=state.setup.drawing or _blank(state.dataset))
 
 
 def is_drawing(state: State) -> bool:
-    return state.own not in state.pictures
+    return not shows_picture(state)
 
 
 def _drawn(state: State, drawing: Picture) -> State:
-    return state.but(own=drawing, drawing=drawing, as_photo=False)
+    return state.trying(own=drawing, drawing=drawing, as_photo=False)
 
 
 def stroke(state: State, pen: Pen) -> State:
     """Move the pen, with a line from where it was, if it was down. Fast strokes thus leave no gaps."""
     if not pen.down:
-        return state.but(pen=pen)
-    pad = on_pad(state).own
+        return state.looking(pen=pen)
+    pad = on_pad(state).setup.own
     assert pad is not None
-    height, width = pad.pixels.shape
-    start, end = (complex(at.column * width, at.row * height) for at in (state.pen if state.pen.down else pen, pen))
+    height, width = pad.grey.shape
+    start, end = (
+        complex(at.column * width, at.row * height) for at in (state.focus.pen if state.focus.pen.down else pen, pen)
+    )
     centres = np.arange(width) + 0.5 + 1j * (np.arange(height)[:, None] + 0.5)
     along = ((centres - start) / (end - start)).real.clip(0, 1) if end != start else 0
     distance = np.abs(centres - start - along * (end - start))
     radius = max(height, width) * PEN_RADIUS * (2 if pen.erasing else 1)
     ground = state.dataset.background / state.dataset.scale
     ink = ground if pen.erasing else float(ground < 0.5)
-    pixels = pad.pixels + (ink - pad.pixels) * (radius + 0.5 - distance).clip(0, 1)
-    return _drawn(state, _drawing(pixels)).but(pen=pen)
+    pixels = pad.grey + (ink - pad.grey) * (radius + 0.5 - distance).clip(0, 1)
+    return _drawn(state, _drawing(pixels)).looking(pen=pen)
 
 
 def move_pen(state: State, lab: Lab, way: str) -> State:
     row, column = (
         min(max(int(place * PEN_STEPS) + step, 0), PEN_STEPS - 1) + 0.5
-        for place, step in zip(state.pen[:2], _MOVES[way], strict=True)
+        for place, step in zip(state.focus.pen[:2], _MOVES[way], strict=True)
     )
-    return stroke(state, state.pen._replace(row=row / PEN_STEPS, column=column / PEN_STEPS))
+    return stroke(state, state.focus.pen._replace(row=row / PEN_STEPS, column=column / PEN_STEPS))
 
 
 def lift_or_lower(state: State, lab: Lab, _: str) -> State:
-    return stroke(state, state.pen._replace(down=not state.pen.down))
+    return stroke(state, state.focus.pen._replace(down=not state.focus.pen.down))
 
 
 def switch_eraser(state: State, lab: Lab, _: str) -> State:
-    return state.but(pen=state.pen._replace(erasing=not state.pen.erasing, down=False))
+    return state.looking(pen=state.focus.pen._replace(erasing=not state.focus.pen.erasing, down=False))
 
 
 def clear(state: State, lab: Lab, _: str) -> State:
-    return state.but(own=None, drawing=None, pen=state.pen._replace(down=False, erasing=False))
+    return state.trying(own=None, drawing=None).looking(pen=state.focus.pen._replace(down=False, erasing=False))
 
 
 def copy_image(state: State, lab: Lab, _: str) -> State:
-    image = for_models(state.but(own=None) if is_drawing(state) else state).original
+    image = for_models(state.trying(own=None) if is_drawing(state) else state).original
     return _drawn(state, _enlarged(image, state.dataset))
 
 
 def switch_step(state: State, lab: Lab, step: str) -> State:
-    skip = state.skip ^ {step}
-    return state.but(skip=skip).saying(f"{step} is {'off' if step in skip else 'on'}: {PREPARATION[step]}")
+    skip = state.setup.skip ^ {step}
+    return state.trying(skip=skip).saying(f"{step} is {'off' if step in skip else 'on'}: {PREPARATION[step]}")
 
 
 def switch_photo(state: State, lab: Lab, _: str) -> State:
-    if state.own is None and state.pictures:
-        return opened(state, state.pictures[0])
-    if state.own is None:
+    if state.setup.own is None and state.lineup.pictures:
+        return opened(state, state.lineup.pictures[0])
+    if state.setup.own is None:
         raise InputError("that is for your own pictures; press O to open one")
-    note = "what is prepared for the models" if state.as_photo else "the whole picture"
-    return state.but(as_photo=not state.as_photo).saying(f"The kernels now see {note}")
+    note = "what is prepared for the models" if state.setup.as_photo else "the whole picture"
+    return state.trying(as_photo=not state.setup.as_photo).saying(f"The kernels now see {note}")

@@ -1,15 +1,18 @@
 """Opening, saving and sharing."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 
 from tui_vision.data import BUILT_IN, SAMPLE_PHOTOS, png_bytes, read_picture
 from tui_vision.data.readers.reading import user_path
+from tui_vision.data.source import Source
 from tui_vision.errors import InputError, unknown
+from tui_vision.explorer.background.lab import Lab
+from tui_vision.explorer.background.scheduler import in_one_step
 from tui_vision.explorer.dialogs import Item, Picker, Prompt, Question, Sheet
-from tui_vision.explorer.lab import Lab
 from tui_vision.explorer.settings import command_line
-from tui_vision.explorer.state import Source, State, with_data
+from tui_vision.explorer.state import Act, State, with_data
 from tui_vision.explorer.subject import opened
 from tui_vision.files import save
 
@@ -20,60 +23,65 @@ def _unquoted(text: str) -> str:
 
 
 def pick_data(state: State, lab: Lab, _: str) -> State:
-    def switch(state: State, lab: Lab, name: str) -> State:
-        source = Source(_unquoted(name))
-        if source.data not in BUILT_IN:
-            lab.forget_dataset(source)  # The file may have changed.
-        return with_data(state, source, lab.dataset(source))
+    def switch(state: State, lab: Lab, source: Source) -> State:
+        return with_data(state, source, lab.datasets.get(source).result())
+
+    def read_afresh(state: State, lab: Lab, typed: str) -> State:
+        source = Source(_unquoted(typed))
+        lab.datasets.forget(source)  # The file may have changed.
+        return switch(state, lab, source)
 
     # What was opened before is offered again, with the options that it was read by.
-    loaded = {source.data: source for source in lab.sources if source.data not in BUILT_IN}
+    loaded = {source.name: source for source in lab.datasets.sources if source.name not in BUILT_IN}
 
     def choose(state: State, lab: Lab, name: str) -> State:
-        if name in loaded:
-            return with_data(state, loaded[name], lab.dataset(loaded[name]))
         if name:
-            return switch(state, lab, name)
-        return state.but(dialog=Prompt("Open a data set", "a .csv, .npz or .npy file, or a folder", switch))
+            return switch(state, lab, loaded.get(name, Source(name)))
+        return state.overlaying(
+            dialog=Prompt("Open a data set", "a folder, or a .zip, .csv, .npz or .npy file", read_afresh)
+        )
 
     notes = BUILT_IN | dict.fromkeys(loaded, "your own")
     items = (*(Item(name, name, note) for name, note in notes.items()), Item("", "another", "a file or folder"))
-    return state.but(dialog=Picker("Data set", items, choose))
+    return state.overlaying(dialog=Picker("Data set", items, choose))
 
 
 def open_picture(state: State, lab: Lab, _: str) -> State:
     def read(state: State, lab: Lab, typed: str) -> State:
         path = _unquoted(typed)
-        picture = lab.wait_for(f"reading {path}", ("picture", path), lambda: iter([read_picture(path)]), "loading")
-        return opened(state.but(pictures=(*state.pictures, picture)), picture)
+        reading = in_one_step(lambda _: read_picture(path, state.setup.source.options.grey))
+        picture = lab.scheduler.ask_once("pictures", path, f"reading {path}", reading).result()
+        return opened(state.lining_up(pictures=(*state.lineup.pictures, picture)), picture)
 
     hint = f"a picture file, or {' or '.join(SAMPLE_PHOTOS)}"
-    return state.but(dialog=Prompt("Open a picture", hint, read, default=SAMPLE_PHOTOS[0]))
+    return state.overlaying(dialog=Prompt("Open a picture", hint, read, default=SAMPLE_PHOTOS[0]))
 
 
 def share(state: State, lab: Lab, _: str) -> State:
-    if state.own is not None and state.own not in state.pictures:
+    if state.setup.own is not None and state.setup.own not in state.lineup.pictures:
         raise InputError("a drawing does not fit on a command line; press W in Draw to save it, and O to open that")
-    return state.but(dialog=Sheet("This command reopens the screen", command=command_line(state)))
+    return state.overlaying(dialog=Sheet("This command reopens the screen", command=command_line(state)))
 
 
-def save_screen(state: State, lab: Lab, _: str) -> State:
+def saving_screen(screenshot: Callable[[State, Lab, str], bytes]) -> Act:
+    """`screenshot` gives the screen as a file with some suffix."""
+
     def submit(state: State, lab: Lab, name: str) -> State:
-        assert lab.screenshot is not None
         path = _destination(name, (".svg", ".txt"))
-        return _saved(state, path, lab.screenshot(state, path.suffix.lower()))
+        return _saved(state, path, screenshot(state, lab, path.suffix.lower()))
 
-    return state.but(dialog=Prompt("Save the screen", "a name ending in .svg or .txt", submit, default="screen.svg"))
+    prompt = Prompt("Save the screen", "a name ending in .svg or .txt", submit, default="screen.svg")
+    return lambda state, lab, _: state.overlaying(dialog=prompt)
 
 
 def save_drawing(state: State, lab: Lab, _: str) -> State:
-    if (drawing := state.drawing) is None:
+    if (drawing := state.setup.drawing) is None:
         raise InputError("nothing is drawn yet")
 
     def submit(state: State, lab: Lab, name: str) -> State:
         return _saved(state, _destination(name, (".png",)), png_bytes(drawing.pixels))
 
-    return state.but(dialog=Prompt("Save the drawing", "a name ending in .png", submit, default="drawing.png"))
+    return state.overlaying(dialog=Prompt("Save the drawing", "a name ending in .png", submit, default="drawing.png"))
 
 
 def _destination(name: str, suffixes: tuple[str, ...]) -> Path:
@@ -92,5 +100,9 @@ def _saved(state: State, path: Path, content: bytes) -> State:
         return state.saying(f"Saved {path}")
 
     if os.path.lexists(path):
-        return state.but(dialog=Question("Replace it?", f"{path} already exists.", write))
+        return state.overlaying(
+            dialog=Question(
+                "Replace it?", f"{path} already exists.", lambda state, _: write(state), "replaces it", "keeps it"
+            )
+        )
     return write(state)

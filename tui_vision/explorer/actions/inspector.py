@@ -1,48 +1,49 @@
 """The inspector's cursor."""
 
-from tui_vision.explorer.actions.steps import cycled, held
-from tui_vision.explorer.dialogs import ARROWS
-from tui_vision.explorer.lab import Lab
+from tui_vision.explorer.actions.steps import ARROWS, clamped, cycled
+from tui_vision.explorer.background.lab import Lab
 from tui_vision.explorer.maps import map_shapes
-from tui_vision.explorer.state import Cursor, State
+from tui_vision.explorer.state import Cursor, InspectedMap, State
+
+_INSPECTED: tuple[InspectedMap | None, ...] = (None, "convolved", "pooled")
 
 
 def next_inspection(state: State, lab: Lab, _: str) -> State:
     """Off, then the convolved map, then the pooled one."""
-    panel = cycled([None, "convolved", "pooled"], state.cursor.panel if state.cursor else None)
+    panel = cycled(_INSPECTED, state.focus.cursor.panel if state.focus.cursor else None)
     if panel is None:
-        return state.but(cursor=None, playing=False)
+        return state.looking(cursor=None, playing=False)
     height, width = map_shapes(state)[panel]
-    return state.but(cursor=Cursor(panel, height // 3, width // 3))
+    return state.looking(cursor=Cursor(panel, height // 3, width // 3))
 
 
 def move_cursor(state: State, lab: Lab, way: str) -> State:
-    assert state.cursor is not None
-    (down, right), (panel, row, column) = ARROWS[way], state.cursor
-    return state.but(cursor=Cursor(panel, row + down, column + right), playing=False)
+    assert state.focus.cursor is not None
+    (down, right), (panel, row, column) = ARROWS[way], state.focus.cursor
+    return state.looking(cursor=Cursor(panel, row + down, column + right), playing=False)
 
 
 def play(state: State, lab: Lab, _: str) -> State:
-    if state.playing:
-        return state.but(playing=False)
-    cursor = state.cursor or Cursor("convolved", 0, 0)
+    if state.focus.playing:
+        return state.looking(playing=False)
+    cursor = state.focus.cursor or Cursor("convolved", 0, 0)
     height, width = map_shapes(state)[cursor.panel]
     at_the_end = cursor[1:] == (height - 1, width - 1)
-    return state.but(cursor=Cursor(cursor.panel, 0, 0) if at_the_end else cursor, playing=True)
+    return state.looking(cursor=Cursor(cursor.panel, 0, 0) if at_the_end else cursor, playing=True)
 
 
 def slide(state: State) -> State:
     """One beat of play: the next cell in reading order."""
-    if state.cursor is None or not state.playing:
+    if state.focus.cursor is None or not state.focus.playing:
         return state
-    panel, row, column = state.cursor
+    panel, row, column = state.focus.cursor
     height, width = map_shapes(state)[panel]
-    place = held(row * width + column + 1, height * width)
-    return state.but(cursor=Cursor(panel, *divmod(place, width)), playing=place < height * width - 1)
+    place = clamped(row * width + column + 1, height * width)
+    return state.looking(cursor=Cursor(panel, *divmod(place, width)), playing=place < height * width - 1)
 
 
 def beat_seconds(state: State) -> float:
     """Slow enough to follow on a small map, and not endless on a large one."""
-    assert state.cursor is not None
-    height, width = map_shapes(state)[state.cursor.panel]
+    assert state.focus.cursor is not None
+    height, width = map_shapes(state)[state.focus.cursor.panel]
     return min(0.5, max(0.04, 16 / (height * width)))

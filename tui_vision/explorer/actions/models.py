@@ -1,104 +1,106 @@
-"""Choosing models, moving about their failures, and training one by hand."""
+"""Choosing models, and searching for their failures."""
 
+from tui_vision.core import Alteration
+from tui_vision.data import Dataset
 from tui_vision.errors import InputError
-from tui_vision.explorer.actions.steps import SIGN, cycled, held
-from tui_vision.explorer.dialogs import ARROWS, Item, Picker
-from tui_vision.explorer.lab import Lab, Waiting
-from tui_vision.explorer.results import learning, scores_under
+from tui_vision.explorer.actions.images import classes_of, showing
+from tui_vision.explorer.actions.steps import cycled
+from tui_vision.explorer.background.lab import Lab
+from tui_vision.explorer.dialogs import Item, Picker
+from tui_vision.explorer.results import PACE, PATIENCE, about_this_image, answer, model_of
 from tui_vision.explorer.state import State
-from tui_vision.explorer.subject import class_name
-from tui_vision.models import RECIPES
-from tui_vision.robustness.poses import CURVES, every_shift
+from tui_vision.explorer.subject import for_kernels
+from tui_vision.models import RECIPES, Model
+from tui_vision.models.pretrained import PRETRAINED, downloaded_folder
+from tui_vision.progress import Work
+from tui_vision.robustness.audit.ranking import worst_first
+from tui_vision.robustness.probes import Break, smallest_break
+from tui_vision.robustness.scoring import Survey, survey
+from tui_vision.text import byte_size
 
 
 def next_model(state: State, lab: Lab, _: str) -> State:
-    return state.but(chosen=cycled(state.models, state.chosen))
+    return state.lining_up(chosen=cycled(state.lineup.models, state.lineup.chosen))
 
 
 def pick_models(state: State, lab: Lab, _: str) -> State:
-    notes = dict.fromkeys(state.own_models, "your own") | {name: recipe.note for name, recipe in RECIPES.items()}
-    order = list(notes)
+    items = (
+        *(Item(name, name, "", "Your own") for name in state.lineup.own_models),
+        *(Item(name, name, recipe.note, recipe.group) for name, recipe in RECIPES.items()),
+        *(Item(name, name, _about_pretrained(name), "Real networks") for name in PRETRAINED),
+    )
+    order = [item.value for item in items]
 
     def toggle(state: State, lab: Lab, name: str) -> State:
-        models = tuple(sorted(set(state.models) ^ {name}, key=order.index))
-        lab.forget_failures()
+        models = tuple(sorted(set(state.lineup.models) ^ {name}, key=order.index))
         if not models:
             raise InputError("keep at least one model")
-        return state.but(models=models, chosen=state.chosen if state.chosen in models else models[0])
+        if name not in models:
+            lab.models.forget_failures()
+        elif name in PRETRAINED:
+            _fetch(state, lab, name)
+            return state.lining_up(models=models, chosen=name)
+        return state.lining_up(
+            models=models, chosen=state.lineup.chosen if state.lineup.chosen in models else models[0]
+        )
 
-    items = tuple(Item(name, name, notes[name]) for name in order)
-    return state.but(dialog=Picker("Models", items, toggle, ticked=lambda state: state.models))
-
-
-def show_occlusion(state: State, lab: Lab, _: str) -> State:
-    if state.current_page == "occlusion":
-        return state.but(view="explore", page=None)
-    return state.but(view="robustness", page="occlusion", panel=None)
-
-
-def move_on_shifts(state: State, lab: Lab, way: str) -> State:
-    down, right = ARROWS[way]
-    downs, rights = map(every_shift, state.dataset.shape)
-    down = downs[held(state.alteration.down + down - downs.start, len(downs))]
-    right = rights[held(state.alteration.right + right - rights.start, len(rights))]
-    return state.but(alteration=state.alteration.but(down=down, right=right))
+    return state.overlaying(dialog=Picker("Models", items, toggle, ticked=lambda state: state.lineup.models))
 
 
-def move_on_curves(state: State, lab: Lab, way: str) -> State:
-    if way in ("up", "down"):
-        return state.but(curve=cycled(list(CURVES), state.curve, "previous" if way == "up" else "next"))
-    sign, current = ARROWS[way][1], getattr(state.alteration, state.curve)
-    beyond = [value for value in CURVES[state.curve][::sign] if sign * (value - current) > 0]
-    return state.but(alteration=state.alteration.but(**{state.curve: beyond[0]})) if beyond else state
+def _about_pretrained(name: str) -> str:
+    network = PRETRAINED[name]
+    return network.note if downloaded_folder(name) else f"{byte_size(network.size)} to download; {network.note}"
 
 
-def move_on_confusion(state: State, lab: Lab, way: str) -> State:
-    count = len(state.dataset.classes)
-    return state.but(cell=tuple(held(place + step, count) for place, step in zip(state.cell, ARROWS[way], strict=True)))
+def _fetch(state: State, lab: Lab, name: str) -> None:
+    """The pick waits for a download, so that its progress shows and Esc cancels it."""
+    if downloaded_folder(name):
+        return
+    outcome = model_of(state, lab, name)
+    if outcome.error:
+        lab.models.forget_failures()  # The network may be back by the next try.
+    outcome.result()
 
 
-def open_cell(state: State, lab: Lab, _: str) -> State:
-    lab.model(state, state.chosen)
-    result = scores_under(state, lab, state.chosen, state.alteration)
-    if result.error:
-        raise InputError(result.error)
-    if (survey := result.value) is None or survey.covered < survey.total:
-        raise Waiting(f"scoring {state.chosen}")
-    truth, answer = (class_name(state.dataset, label) for label in state.cell)
-    images = survey.images_in_cell(*state.cell)
-    if not len(images):
-        return state.saying(f"{state.chosen} calls no {truth} {answer}; move to a cell with a count")
-    state = state.but(view="explore", panel=None, subset=tuple(images.tolist()), index=int(images[0]), own=None)
-    return state.saying(f"“{truth}” called “{answer}” by {state.chosen}: {len(images)}. ←→ steps, Esc goes back")
+def next_mistake(state: State, lab: Lab, _: str) -> State:
+    """The chosen model's worst mistake, or the next worst after the one in hand."""
+    classes_of(state)
+    state = state.trying(own=None)
+    name, dataset, alteration, images = state.lineup.chosen, state.dataset, state.alteration, state.browsable
+    model = model_of(state, lab, name).result()
+
+    def score() -> Work[Survey]:
+        return survey(model, dataset, [alteration], images, pace=PACE)
+
+    key = "mistakes", dataset, alteration, state.setup.subset
+    outcome = lab.results.get(name, model, key, f"looking for mistakes by {name}", score, urgent=True)
+    so_far = outcome.value if outcome.seconds > PATIENCE else None
+    scored = so_far if so_far and len(worst_first(so_far)) else outcome.result()
+    mistakes = worst_first(scored).tolist()
+    if not mistakes:
+        return state.saying(f"{name} gets all {scored.covered:,} of these images right")
+    goes_on = state.focus.last_mistake == state.setup.index and state.setup.index in mistakes
+    index = cycled(mistakes, state.setup.index) if goes_on else mistakes[0]
+    among = f" in the first {scored.covered:,} images" if scored.covered < scored.total else ""
+    text = f"Mistake {mistakes.index(index) + 1} of {len(mistakes)} by {name}{among}, worst first"
+    hint = "; m chooses another model" if len(state.lineup.models) > 1 else ""
+    return showing(state, index).looking(last_mistake=index).saying(text + hint)
 
 
-def _step_reached(state: State, lab: Lab) -> int:
-    snapshot = learning(state, lab).value
-    return snapshot.step if snapshot else 0
+def break_it(state: State, lab: Lab, _: str) -> State:
+    name, border = state.lineup.chosen, state.alteration.border
+    if for_kernels(state).blank:
+        raise InputError("the picture is blank, so there is no answer to break")
+    unaltered = state.trying(alteration=Alteration())
+    before = answer(unaltered, lab, name).result()
+    if before.is_right is False:
+        return unaltered.saying(f"{name} is wrong already: it says {before.name}")
 
+    def search(model: Model, dataset: Dataset, index: int) -> Work[Break]:
+        return smallest_break(model, dataset, index, border, PACE)
 
-def pause(state: State, lab: Lab, _: str) -> State:
-    if (snapshot := learning(state, lab).value) and snapshot.step == snapshot.steps:
-        return restart(state.but(run=state.run._replace(pause_at=None)), lab, "")
-    pause_at = _step_reached(state, lab) if state.run.pause_at is None else None
-    return state.but(run=state.run._replace(pause_at=pause_at))
-
-
-def step_learned_kernels(state: State, lab: Lab, way: str) -> State:
-    count = len(snapshot.kernels) if (snapshot := learning(state, lab).value) else 1
-    return state.but(run=state.run._replace(kernel=cycled(range(count), state.run.kernel, way)))
-
-
-def train_one_step(state: State, lab: Lab, way: str) -> State:
-    return state.but(
-        run=state.run._replace(pause_at=max(state.run.pause_at or 0, _step_reached(state, lab)) + SIGN[way])
-    )
-
-
-def restart(state: State, lab: Lab, _: str) -> State:
-    run = state.run
-    return state.but(run=run._replace(attempt=run.attempt + 1, pause_at=None if run.pause_at is None else 0))
-
-
-def switch_augmentation(state: State, lab: Lab, _: str) -> State:
-    return restart(state.but(run=state.run._replace(augment=not state.run.augment)), lab, "")
+    found = about_this_image(state, lab, name, ("break", border), f"trying to break {name}", search, True).result()
+    if found.alteration is None:
+        return state.saying(f"No {found.searched} changes {name}'s answer")
+    verdict = f"{name} now says {before.classes[found.answer]}, not {before.name}"
+    return state.trying(alteration=found.alteration).saying(f"Smallest break: {found.alteration.describe()}. {verdict}")

@@ -5,6 +5,7 @@ from typing import TypeVar
 
 Option = TypeVar("Option")
 
+ARROWS = {"up": (-1, 0), "down": (1, 0), "left": (0, -1), "right": (0, 1)}
 SIGN = {"previous": -1, "next": 1, "less": -1, "more": 1, "out": -1, "in": 1, "down": -1, "up": 1}
 SIGN |= {"anticlockwise": 1, "clockwise": -1, "": 1}
 
@@ -15,5 +16,6 @@ def cycled(options: Sequence[Option], current: Option, way: str = "next") -> Opt
     return options[(place + SIGN[way]) % len(options)]
 
 
-def held(value: int, limit: int) -> int:
+def clamped(value: int, limit: int) -> int:
+    """The nearest place in a list of `limit` things."""
     return max(0, min(value, limit - 1))

@@ -8,15 +8,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tui_vision.core import edge_histogram, quadrant_edges
+from tui_vision.core import Alteration, edge_histogram, quadrant_edges
 from tui_vision.data import SHAPES, draw_shape
+from tui_vision.data.values import as_grey
 from tui_vision.errors import InputError, unknown
 from tui_vision.explorer import maps, results
-from tui_vision.explorer.lab import Lab, Waiting
-from tui_vision.explorer.settings import configured, whole_number
+from tui_vision.explorer.background.lab import Lab
+from tui_vision.explorer.background.outcome import NotYet
+from tui_vision.explorer.background.scheduler import in_one_step
+from tui_vision.explorer.learning import learning
+from tui_vision.explorer.settings import configured
 from tui_vision.explorer.state import State
-from tui_vision.explorer.subject import class_name, for_kernels, for_models
+from tui_vision.explorer.subject import for_kernels
 from tui_vision.explorer.tour.race import race
+from tui_vision.options.table import whole_number
 from tui_vision.robustness.scoring import Survey
 from tui_vision.text import byte_size
 
@@ -33,30 +38,27 @@ CLAIM = re.compile(rf"\s*(\{{[^{{}}]*\}})\s*({'|'.join(COMPARISONS)})\s*(\{{[^{{
 
 
 class Figure(NamedTuple):
-    compute: Callable[..., Any]  # (state, lab, *arguments); raises Waiting until it can answer
+    compute: Callable[..., Any]  # (state, lab, *arguments); raises NotYet until it can answer
     written: Callable[[Any], str]
     arguments: int = 0
 
 
-def _ready(result: results.Result[Any]) -> Any:
-    if result.error:
-        raise InputError(result.error)
-    if result.value is None or (isinstance(result.value, Survey) and result.value.covered < result.value.total):
-        raise Waiting
-    return result.value
-
-
 def _survey(state: State, lab: Lab) -> Survey:
-    scored: Survey = _ready(results.scores_under(state, lab, state.chosen, state.alteration))
-    return scored
+    return results.scores_under(state, lab, state.lineup.chosen, state.alteration).result()
 
 
 def _consistency(state: State, lab: Lab) -> float:
-    return float(_survey(state.but(alteration=State.alteration), lab).beside(_survey(state, lab)).consistencies[1])
+    return float(_survey(state.trying(alteration=Alteration()), lab).beside(_survey(state, lab)).consistencies[1])
 
 
-def _probabilities(state: State, lab: Lab) -> Any:
-    return _ready(results.probabilities(state, lab, state.chosen, for_models(state).altered))
+def _answer(state: State, lab: Lab) -> results.Answer:
+    return results.answer(state, lab, state.lineup.chosen).result()
+
+
+def _label(state: State, lab: Lab) -> str:
+    if not state.dataset.classes:
+        raise InputError(f"{state.dataset.name} has no labels")
+    return state.dataset.classes[int(state.dataset.labels[state.setup.index])]
 
 
 def _confused(state: State, lab: Lab, *names: str) -> int:
@@ -79,14 +81,14 @@ def _relative_change(state: State, lab: Lab, description: str) -> float:
 
 
 def _cell(state: State, lab: Lab) -> float:
-    if state.cursor is None:
+    if state.focus.cursor is None:
         raise InputError("{cell} needs the setting inspect")
     return maps.inspect(state, maps.explore_maps(state, for_kernels(state))).value
 
 
 def _histogram(state: State, lab: Lab, kernel: str) -> float:
     return float(
-        maps.histograms(state, for_kernels(state))[1, whole_number("the kernel", kernel, state.dials.n_kernels)]
+        maps.histograms(state, for_kernels(state))[1, whole_number("the kernel", kernel, state.setup.dials.n_kernels)]
     )
 
 
@@ -98,13 +100,13 @@ def _histogram_distance(state: State, lab: Lab, *names: str) -> float:
 
 
 def _corner_share(state: State, lab: Lab) -> float:
-    reliance = _ready(results.reliance(state, lab, state.chosen, for_models(state).altered)).reliance
+    reliance = results.reliance(state, lab, state.lineup.chosen).result().occlusion.reliance
     return float(reliance[: len(reliance) // 2, : reliance.shape[1] // 2].sum() / (reliance.sum() or 1))
 
 
 def _timed(state: State, lab: Lab, way: str) -> float:
-    job = lab.ask(("race", state.dataset, state.dials), lambda: race(state.dataset, state.dials), lane="race")
-    times: dict[str, float] = _ready(results.Result(job.value))
+    dataset, dials = state.dataset, state.setup.dials
+    times = lab.scheduler.ask("race", (dataset, dials), "racing", in_one_step(lambda _: race(dataset, dials))).result()
     if way not in times:
         raise unknown("timing", way, times)
     return times[way]
@@ -115,10 +117,10 @@ def _memory(state: State, lab: Lab, size: str) -> float:
 
 
 def _learned_accuracy(state: State, lab: Lab) -> float:
-    snapshot = _ready(results.learning(state, lab))
-    if snapshot.step not in (snapshot.steps, state.run.pause_at):
-        raise Waiting
-    return float(snapshot.validation_accuracy[-1])
+    outcome = learning(state, lab)
+    is_paused = outcome.value is not None and outcome.value[-1].step == state.focus.training.pause_at
+    history = outcome.value if outcome.value and is_paused else outcome.result()
+    return history[-1].validation_accuracy[-1]
 
 
 _PERCENT, _COUNT, _NUMBER = "{:.1%}".format, "{:,.0f}".format, "{:.3g}".format
@@ -126,12 +128,12 @@ _PERCENT, _COUNT, _NUMBER = "{:.1%}".format, "{:,.0f}".format, "{:.3g}".format
 FIGURES = {
     "accuracy": Figure(lambda state, lab: _survey(state, lab).accuracy, _PERCENT),
     "consistency": Figure(_consistency, _PERCENT),
-    "answer": Figure(lambda state, lab: class_name(state.dataset, _probabilities(state, lab).argmax()), str),
-    "probability": Figure(lambda state, lab: _probabilities(state, lab).max(), "{:.0%}".format),
+    "answer": Figure(lambda state, lab: _answer(state, lab).name, str),
+    "probability": Figure(lambda state, lab: _answer(state, lab).probability, "{:.0%}".format),
     "confused": Figure(_confused, _COUNT, 2),
     "corner-share": Figure(_corner_share, "{:.0%}".format),
     "learned-accuracy": Figure(_learned_accuracy, "{:.0%}".format),
-    "label": Figure(lambda state, lab: class_name(state.dataset, state.dataset.labels[state.index]), str),
+    "label": Figure(_label, str),
     "held-out": Figure(lambda state, lab: len(state.dataset.held_out), _COUNT),
     "training": Figure(lambda state, lab: len(state.dataset.train), _COUNT),
     "scale": Figure(lambda state, lab: for_kernels(state).scale, _NUMBER),
@@ -141,10 +143,10 @@ FIGURES = {
     "relative-change": Figure(_relative_change, "{:.0%}".format, 1),
     "cell": Figure(_cell, _NUMBER),
     "quadrants": Figure(
-        lambda state, lab: quadrant_edges(for_kernels(state).altered).tolist(),
+        lambda state, lab: quadrant_edges(as_grey(for_kernels(state).altered)).tolist(),
         lambda values: " ".join(f"{value:.1f}" for value in values),
     ),
-    "features": Figure(lambda state, lab: math.prod(state.dials.maps_shape(state.dataset.shape)), _COUNT),
+    "features": Figure(lambda state, lab: math.prod(state.setup.dials.maps_shape(state.dataset.shape)), _COUNT),
     "histogram": Figure(_histogram, "{:.2f}".format, 1),
     "histogram-distance": Figure(_histogram_distance, "{:.3f}".format, 2),
     "race": Figure(_timed, lambda value: f"{value:,.0f}" if value >= 10 else f"{value:.1f}", 1),
@@ -173,7 +175,7 @@ def figures_in(*texts: str) -> list[str]:
 
 def value_of(text: str, state: State, lab: Lab) -> Any:
     figure, arguments, settings = parse_figure(text)
-    return figure.compute(configured(settings, lab, state), lab, *arguments)
+    return figure.compute(configured(state, settings, lab), lab, *arguments)
 
 
 def filled(text: str, state: State, lab: Lab) -> str:
@@ -184,7 +186,7 @@ def filled(text: str, state: State, lab: Lab) -> str:
             return match[0][0]
         try:
             return parse_figure(match[1])[0].written(value_of(match[1], state, lab))
-        except Waiting:
+        except NotYet:
             return "…"
         except InputError as error:
             return f"[{error}]"
@@ -200,7 +202,7 @@ def holds(claim: str, state: State, lab: Lab) -> bool | None:
         left = value_of(match[1][1:-1], state, lab)
         right = value_of(match[3][1:-1], state, lab) if match[3].startswith("{") else match[3]
         return bool(COMPARISONS[match[2]](left, str(right) if isinstance(left, str) else float(right)))
-    except Waiting:
+    except NotYet:
         return None
     except (TypeError, ValueError):
         return False

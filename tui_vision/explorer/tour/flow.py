@@ -2,85 +2,91 @@
 
 from dataclasses import replace
 
+from tui_vision.data.source import Source
 from tui_vision.errors import InputError
 from tui_vision.explorer.actions.steps import cycled
-from tui_vision.explorer.lab import Lab, Untrained, Waiting
+from tui_vision.explorer.appearance import Appearance
+from tui_vision.explorer.background.lab import Lab
+from tui_vision.explorer.keys import pressed
 from tui_vision.explorer.maps import fitted
 from tui_vision.explorer.settings import configured
 from tui_vision.explorer.state import State, opening
-from tui_vision.explorer.tour.lesson import Lesson, Place
+from tui_vision.explorer.tour.lesson import Bookmark, Lesson
+from tui_vision.explorer.tour.reader import built_in_lessons
 
 
-def lessons() -> tuple[Lesson, ...]:
-    # The reader checks keys against the table of actions, which holds the actions below.
-    from tui_vision.explorer.tour.reader import built_in_lessons
+def _bookmark(state: State) -> Bookmark[State]:
+    assert state.overlay.tour is not None
+    return state.overlay.tour
 
-    return built_in_lessons()
+
+def _users_appearance(state: State) -> Appearance:
+    """The look that the user chose, without what a step asked for."""
+    bookmark, style = state.overlay.tour, state.appearance.style
+    if bookmark is not None and style == bookmark.spoken_of.appearance.style:
+        style = bookmark.users_style
+    return replace(state.appearance, style=style, numbers=False)
 
 
 def at_step(state: State, lab: Lab, lesson: Lesson, number: int) -> State:
     """Every step starts afresh, so that it is the same whichever way it was reached."""
-    home = state.tour.home if state.tour else state.but(dialog=None, message=None)
-    fresh = opening(state.source, state.dataset).but(size=state.size, theme=state.theme, lesson=state.lesson)
-    step = lesson.steps[number]
+    home = state.overlay.tour.home if state.overlay.tour else state.overlaying(dialog=None, message=None)
+    appearance, step = _users_appearance(state), lesson.steps[number]
+    fresh = replace(opening(state.controls, Source(), lab.datasets.get(Source()).result()), appearance=appearance)
     try:
-        asked = configured({"data": ["digits"], **step.settings}, lab, fresh)
+        asked = configured(fresh.looking(lesson=state.focus.lesson), step.settings, lab)
     except InputError as error:
         raise InputError(f"{step.place}: {error}") from error
-    return asked.but(tour=Place(lesson, number, home, asked))
+    return asked.overlaying(tour=Bookmark(lesson, number, home, appearance.style, asked))
 
 
 def reveal(state: State, lab: Lab) -> State:
-    from tui_vision.explorer.session import pressed
-
-    place = state.tour
-    assert place is not None
-    shown = configured(place.step.show, lab, place.asked.but(size=state.size, theme=state.theme))
-    if place.step.press:
-        try:
-            shown = fitted(pressed(shown, lab, place.step.press)).but(message=None)
-        except Untrained as error:
-            raise Waiting(f"training {shown.chosen}") from error
-    return shown.but(tour=replace(place, shown=shown))
+    bookmark = _bookmark(state)
+    step, users, asked = bookmark.step, _users_appearance(state), bookmark.asked
+    style = asked.appearance.style if "style" in step.settings else users.style
+    start = replace(asked, appearance=replace(users, style=style, numbers=asked.appearance.numbers))
+    shown = configured(start, step.show, lab)
+    if step.press:
+        shown = fitted(pressed(shown, lab, step.press)).overlaying(message=None)
+    return shown.overlaying(tour=replace(bookmark, shown=shown, users_style=users.style))
 
 
 def go_on(state: State, lab: Lab, _: str) -> State:
-    place = state.tour
-    assert place is not None
-    if place.has_more_to_show:
+    bookmark, lessons = _bookmark(state), built_in_lessons()
+    if bookmark.has_more_to_show:
         return reveal(state, lab)
-    if place.number + 1 < len(place.lesson.steps):
-        return at_step(state, lab, place.lesson, place.number + 1)
-    following = lessons().index(place.lesson) + 1 if place.lesson in lessons() else state.lesson
-    ended = place.leaving(state).but(lesson=following % len(lessons()))
-    return ended.saying(f"That was the end of “{place.lesson.title}”")
+    if bookmark.number + 1 < len(bookmark.lesson.steps):
+        return at_step(state, lab, bookmark.lesson, bookmark.number + 1)
+    following = lessons.index(bookmark.lesson) + 1 if bookmark.lesson in lessons else state.focus.lesson
+    ended = leave(state, lab, "").looking(lesson=following % len(lessons))
+    return ended.saying(f"That was the end of “{bookmark.lesson.title}”")
 
 
 def go_back(state: State, lab: Lab, _: str) -> State:
-    place = state.tour
-    assert place is not None
-    return at_step(state, lab, place.lesson, max(0, place.number - (place.shown is None)))
+    bookmark = _bookmark(state)
+    number = bookmark.number if bookmark.shown else max(0, bookmark.number - 1)
+    return at_step(state, lab, bookmark.lesson, number)
 
 
 def guess(state: State, lab: Lab, digit: str) -> State:
-    assert state.tour is not None
-    if int(digit) > (count := len(state.tour.step.guesses)):
+    bookmark = _bookmark(state)
+    if int(digit) > (count := len(bookmark.step.guesses)):
         raise InputError(f"guess from 1 to {count}")
-    return reveal(state.but(tour=replace(state.tour, guessed=int(digit))), lab)
+    return reveal(state.overlaying(tour=replace(bookmark, guessed=int(digit))), lab)
 
 
 def leave(state: State, lab: Lab, _: str) -> State:
-    assert state.tour is not None
-    return state.tour.leaving(state)
+    home = replace(_bookmark(state).home, appearance=_users_appearance(state))
+    return home.going_to("tour").looking(lesson=state.focus.lesson)
 
 
 def step_menu(state: State, lab: Lab, way: str) -> State:
-    return state.but(lesson=cycled(range(len(lessons())), state.lesson, way))
+    return state.looking(lesson=cycled(range(len(built_in_lessons())), state.focus.lesson, way))
 
 
 def start_selected(state: State, lab: Lab, _: str) -> State:
-    return at_step(state, lab, lessons()[state.lesson], 0)
+    return at_step(state, lab, built_in_lessons()[state.focus.lesson], 0)
 
 
-def start_numbered(state: State, lab: Lab, digit: str) -> State:
-    return start_selected(state.but(lesson=int(digit) - 1), lab, "")
+def start_numbered(state: State, lab: Lab, number: str) -> State:
+    return start_selected(state.looking(lesson=int(number) - 1), lab, "")

@@ -1,18 +1,21 @@
 """A lesson, and a place in one."""
 
 from dataclasses import dataclass
+from typing import Generic, TypeVar
 
-from tui_vision.explorer.settings import Settings
-from tui_vision.explorer.state import State
+from tui_vision.explorer.appearance import PictureStyle
+from tui_vision.options.table import Given
+
+S = TypeVar("S")  # the state, which holds a bookmark and so cannot be imported here
 
 
 @dataclass(frozen=True, eq=False)
-class Step:
+class LessonStep:
     place: str  # in its file, for errors
-    settings: Settings
+    settings: Given
     say: str
     press: str | None  # the key that brings the result
-    show: Settings  # or the settings that do
+    show: Given  # or the settings that do
     guesses: tuple[str, ...]
     answer: int | None  # counted from 1
     then: str
@@ -24,21 +27,26 @@ class Lesson:
     name: str
     title: str
     summary: str
-    steps: tuple[Step, ...]
+    steps: tuple[LessonStep, ...]
 
 
 @dataclass(frozen=True, eq=False)
-class Place:
+class Bookmark(Generic[S]):
     lesson: Lesson
     number: int
-    home: State  # where the user was before the lesson
-    asked: State  # as the step set it up. The text speaks of this, however far the user wanders
-    shown: State | None = None  # with the result
+    home: S  # where the user was before the lesson
+    users_style: PictureStyle  # which a step may override, for that step alone
+    asked: S  # as the step set it up. The text speaks of this, however far the user wanders
+    shown: S | None = None  # with the result
     guessed: int | None = None
 
     @property
-    def step(self) -> Step:
+    def step(self) -> LessonStep:
         return self.lesson.steps[self.number]
+
+    @property
+    def spoken_of(self) -> S:
+        return self.asked if self.shown is None else self.shown
 
     @property
     def has_more_to_show(self) -> bool:
@@ -51,6 +59,3 @@ class Place:
     @property
     def awaited_key(self) -> str | None:
         return self.step.press if self.has_more_to_show and not self.step.guesses else None
-
-    def leaving(self, state: State) -> State:
-        return self.home.but(view="tour", size=state.size, theme=state.theme, lesson=state.lesson)

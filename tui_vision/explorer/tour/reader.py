@@ -3,20 +3,18 @@
 import re
 import tomllib
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from tui_vision.data.readers.reading import reading, user_path
+from tui_vision.data.readers.reading import reading
 from tui_vision.errors import InputError, unknown
-from tui_vision.explorer.actions.table import ACTIONS, ALWAYS, bindings
-from tui_vision.explorer.lab import Lab, Waiting
-from tui_vision.explorer.settings import SETTINGS, Settings, configured
-from tui_vision.explorer.tour.figures import CLAIM, FIGURE, figures_in, parse_figure, value_of
-from tui_vision.explorer.tour.flow import at_step, reveal
-from tui_vision.explorer.tour.lesson import Lesson, Step
+from tui_vision.explorer.settings import SETTINGS
+from tui_vision.explorer.tour.figures import CLAIM, FIGURE, figures_in, parse_figure
+from tui_vision.explorer.tour.lesson import Lesson, LessonStep
 from tui_vision.models import RECIPES
+from tui_vision.options.table import Given
 
 MAX_TEXT = 500
 MAX_BYTES = 1_000_000
@@ -33,39 +31,10 @@ def built_in_lessons() -> tuple[Lesson, ...]:
     return tuple(map(read_lesson, sorted(Path(__file__).with_name("lessons").glob("*.toml"))))
 
 
-def find_lesson(wanted: str) -> Lesson:
-    """A built-in lesson by its number or name, or a file."""
-    for number, lesson in enumerate(built_in_lessons(), 1):
-        if wanted in (str(number), lesson.name):
-            return lesson
-    if not wanted.lower().endswith(".toml") and not user_path(wanted).exists():
-        choices = [f"{number} or {lesson.name}" for number, lesson in enumerate(built_in_lessons(), 1)]
-        raise unknown("lesson", wanted, [*choices, "FILE.toml"])
-    lesson = read_lesson(user_path(wanted))
-    _rehearse(lesson)
-    return lesson
-
-
-def _rehearse(lesson: Lesson) -> None:
-    """Try every step and figure, short of training anything, so that a mistake shows now and not in class."""
-    lab = Lab()
-    starts = [at_step(configured({}, lab), lab, lesson, number) for number in range(len(lesson.steps))]
-    for step, start in zip(lesson.steps, starts, strict=True):
-        with _at(step.place):
-            configured(step.show, lab, start)
-    lab.work_behind(lambda urgent: None)  # No frame is ever drawn, so nothing slow runs.
-    for step, start in zip(lesson.steps, starts, strict=True):
-        with _at(step.place), suppress(Waiting):
-            for state, texts in ((start, [step.say]), (reveal(start, lab), [step.then, *step.claims])):
-                for figure in figures_in(*texts):
-                    with suppress(Waiting):
-                        value_of(figure, state, lab)
-
-
 def read_lesson(path: Path) -> Lesson:
     with reading(path), path.open("rb") as file:
         content = file.read(MAX_BYTES + 1)
-    with _at(str(path)):
+    with placed_at(str(path)):
         if len(content) > MAX_BYTES:
             raise InputError(f"past the limit of {MAX_BYTES:,} bytes for a lesson")
         try:
@@ -81,21 +50,16 @@ def read_lesson(path: Path) -> Lesson:
     steps = []
     for number, fields in enumerate(table["step"], 1):
         place = f"{path}, step {number}" + (f" (line {lines[number - 1]})" if len(lines) == len(table["step"]) else "")
-        with _at(place):
+        with placed_at(place):
             steps.append(_step(fields, shared, place))
     return Lesson(path.stem.lstrip("0123456789-"), table["title"], table.get("summary", ""), tuple(steps))
 
 
-def _step(fields: Any, shared: Settings, place: str) -> Step:
+def _step(fields: Any, shared: Given, place: str) -> LessonStep:
     _check_fields(fields, _STEP_FIELDS, required=("say",))
     guesses, claims = (tuple(map(str, fields.get(name, ()))) for name in ("guess", "claims"))
     say, then = (" ".join(fields.get(name, "").split()) for name in ("say", "then"))
     press, answer, show = fields.get("press"), fields.get("answer"), _settings(fields.get("show", {}))
-    keys = bindings(
-        tuple(part for part in ACTIONS if part not in ("Anywhere", ALWAYS) and not part.startswith(("Tour", "In a")))
-    )
-    if press is not None and press not in (allowed := sorted(keys.keys() - {"W", "enter", "escape"} | {"tab", "H"})):
-        raise unknown("key", press, allowed)
     if max(len(FIGURE.sub("100.0%", text)) for text in (say, then)) > MAX_TEXT:
         raise InputError(f"a text of over {MAX_TEXT} characters does not fit the screen; make it two steps")
     if (press or guesses or show) and not then:
@@ -107,10 +71,12 @@ def _step(fields: Any, shared: Settings, place: str) -> Step:
             raise InputError(f"a claim compares a figure, as in '{{accuracy}} > 0.9'; got {claim!r}")
     for figure in figures_in(say, then, *claims):
         _settings(parse_figure(figure)[2])
-    return Step(place, {**shared, **_settings(fields.get("set", {}))}, say, press, show, guesses, answer, then, claims)
+    return LessonStep(
+        place, {**shared, **_settings(fields.get("set", {}))}, say, press, show, guesses, answer, then, claims
+    )
 
 
-def _settings(table: dict[str, Any]) -> Settings:
+def _settings(table: dict[str, Any]) -> Given:
     settings = {}
     for name, value in table.items():
         if name not in SETTINGS:
@@ -137,7 +103,7 @@ def _check_fields(table: Any, kinds: dict[str, type], required: tuple[str, ...])
 
 
 @contextmanager
-def _at(place: str) -> Iterator[None]:
+def placed_at(place: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:

@@ -1,1 +1,1 @@
-"""One file a view. Each has a `paint(canvas, scene)`, and holds no state."""
+"""One file for each view or page. Each paints a scene onto a canvas, and holds no state."""

@@ -7,24 +7,31 @@ from tui_vision.explorer.dialogs import KernelEditor
 from tui_vision.explorer.maps import Inspection, response_of
 from tui_vision.explorer.state import State
 from tui_vision.ui.drawing.canvas import Canvas
-from tui_vision.ui.drawing.pictures import number, numbers
+from tui_vision.ui.drawing.numbers import number, numbers
 from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED, NEGATIVE, POSITIVE, SELECTED
 
 
 def inspector(canvas: Canvas, state: State, inspection: Inspection) -> int:
     """Returns the rows used."""
-    assert state.cursor is not None
+    assert state.focus.cursor is not None
     canvas = canvas.part(1)
     inputs, weights, value = inspection.inputs, inspection.weights, number(inspection.value, 4)
-    recipe = f"the window's {state.dials.how}" if weights is None else f"pixel × weight, {state.kernel.name}"
-    canvas.write(0, 0, (f"row {state.cursor.row}, column {state.cursor.column}", ACCENT | BOLD), (f"  {recipe}", MUTED))
+    recipe = (
+        f"the window's {state.setup.dials.how}" if weights is None else f"pixel × weight, {state.setup.kernel.name}"
+    )
+    canvas.write(
+        0,
+        0,
+        (f"row {state.focus.cursor.row}, column {state.focus.cursor.column}", ACCENT | BOLD),
+        (f"  {recipe}", MUTED),
+    )
     if weights is None:
         area = canvas.part(0, 1, 7 * len(inputs), min(len(inputs), canvas.height - 2))
         largest = np.unravel_index(inputs.argmax(), inputs.shape)
         placed = numbers(area, inputs, (int(largest[0]), int(largest[1])), digits=3, roomy=False)
-        if state.dials.how == "max":
+        if state.setup.dials.how == "max":
             placed.light([int(largest[0])], [int(largest[1])], SELECTED)
-        canvas.write(0, 1 + area.height, (f"{state.dials.how} = ", MUTED), (value, BOLD))
+        canvas.write(0, 1 + area.height, (f"{state.setup.dials.how} = ", MUTED), (value, BOLD))
         return 2 + area.height
 
     products = inputs * weights
@@ -63,7 +70,7 @@ def _terms(canvas: Canvas, terms: list[list[str]], values: Array) -> tuple[int, 
 
 def editor(canvas: Canvas, state: State, dialog: KernelEditor) -> int:
     """Returns the rows used."""
-    weights = state.kernel.array
+    weights = state.setup.kernel.array
     size = len(weights)
     frame = canvas.part(height=size + 2)
     inside = frame.box(

@@ -6,15 +6,18 @@ from tui_vision.core import Array
 from tui_vision.core.arrays import dimensions
 from tui_vision.core.kernels import ARROWS
 from tui_vision.explorer.maps import Map, bank_maps, histograms
-from tui_vision.explorer.results import standings
-from tui_vision.explorer.subject import Subject, for_kernels, for_models
+from tui_vision.explorer.results import standing
+from tui_vision.explorer.subject import Subject, for_kernels
 from tui_vision.options.dials import positions
 from tui_vision.ui.drawing.canvas import Canvas
 from tui_vision.ui.drawing.charts import bar, columns
-from tui_vision.ui.drawing.pictures import fit, number, picture, weights
+from tui_vision.ui.drawing.layout import tiles
+from tui_vision.ui.drawing.numbers import number, weights
+from tui_vision.ui.drawing.pictures import fit, picture
 from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED, SELECTED, TEXT
-from tui_vision.ui.scene import Scene, tiles
-from tui_vision.ui.standings import accuracy, not_ready
+from tui_vision.ui.panels.standings import accuracy
+from tui_vision.ui.panels.status import not_ready
+from tui_vision.ui.scene import Scene
 
 _DIALS_HEIGHT = 3
 _COLUMN_WIDTH = 9  # the least
@@ -27,10 +30,10 @@ def paint(canvas: Canvas, scene: Scene) -> None:
     above = canvas.part(height=canvas.height - _DIALS_HEIGHT)
     # All the stages at once would shrink a large image past recognition, so then one stage leads.
     legible = canvas.width // 9 >= min(subject.altered.shape[1] / 2, 14) and above.height >= 17
-    stage = state.panel or ("all" if legible else "relu")
+    stage = state.focus.panel or ("all" if legible else "relu")
     if stage in maps:
         _one_stage(above, scene, subject, maps[stage], histogram)
-        key = f"{maps[stage].title}; {state.norm.upper()} before→now "
+        key = f"{maps[stage].title}; {state.focus.norm.upper()} before→now "
         canvas.write_right(canvas.height - 1, (key if canvas.width >= 80 else maps[stage].title, MUTED))
     else:
         _all_stages(above, scene, subject, maps, histogram)
@@ -54,7 +57,7 @@ def _share(value: float) -> str:
 
 
 def _all_stages(canvas: Canvas, scene: Scene, subject: Subject, maps: dict[str, Map], histogram: Array) -> None:
-    bank, shape = scene.state.dials.bank, subject.altered.shape
+    bank, shape = scene.state.setup.dials.bank, subject.altered.shape[:2]
     shown = _spread(canvas, len(bank), (canvas.width + 1) // _COLUMN_WIDTH - 1)
     step = (canvas.width + 1) // (len(shown) + 1)
     rows = fit(shape, step - 1, max(1, (canvas.height - 6) // 3))[1]
@@ -65,13 +68,13 @@ def _all_stages(canvas: Canvas, scene: Scene, subject: Subject, maps: dict[str, 
     tall = canvas.height - histogram_y >= 5
 
     labels = canvas.part(width=step - 1)
-    picture(labels.part(height=top), scene, subject.altered, subject.scale)
+    picture(labels.part(height=top), scene.appearance, subject.altered, subject.scale)
     for row, map in enumerate(maps.values()):
         y = top + gap + row * (rows + gap) + max(0, rows - 3) // 2
         labels.write(0, y, (f" {map.title}", BOLD))
         labels.write(0, y + 1, (f" {dimensions(map.values.shape)}", MUTED))
         labels.write(0, y + 2, (f" {'±' if map.signed else '0..'}{number(map.scale)}", MUTED))
-    norm = scene.state.norm.upper()
+    norm = scene.state.focus.norm.upper()
     legend = [(" histogram", BOLD), (f" {norm}", MUTED), (" original,", MUTED), (" then now", ACCENT)]
     for y, piece in enumerate(legend if tall else _histogram_labels(scene)):
         labels.write(0, histogram_y + y, piece)
@@ -81,15 +84,15 @@ def _all_stages(canvas: Canvas, scene: Scene, subject: Subject, maps: dict[str, 
         inside = strip.part(1)
         inside.write_centred(0, (_direction(kernel, len(bank)), BOLD))
         strip.part(width=1).characters[:], strip.part(width=1).styles[:] = ord("│"), MUTED
-        weights(inside.part(y=1, height=top - 1), scene, bank[kernel])
+        weights(inside.part(y=1, height=top - 1), scene.appearance, bank[kernel])
         for row, (map, ink) in enumerate(zip(maps.values(), (TEXT, TEXT, ACCENT), strict=True)):
             area = inside.part(y=top + gap + row * (rows + gap), height=rows)
-            picture(area, scene, map.values[kernel], map.scale, map.signed, ink)
+            picture(area, scene.appearance, map.values[kernel], map.scale, map.signed, ink)
         _histogram_pair(inside.part(y=histogram_y), histogram[:, kernel], float(histogram.max()) or 1, tall)
 
 
 def _histogram_labels(scene: Scene) -> list[tuple[str, int]]:
-    return [(f" {scene.state.norm.upper()} orig", MUTED), (f" {scene.state.norm.upper()} now", ACCENT)]
+    return [(f" {scene.state.focus.norm.upper()} orig", MUTED), (f" {scene.state.focus.norm.upper()} now", ACCENT)]
 
 
 def _histogram_pair(canvas: Canvas, pair: Array, largest: float, tall: bool) -> None:
@@ -105,7 +108,7 @@ def _histogram_pair(canvas: Canvas, pair: Array, largest: float, tall: bool) -> 
 
 
 def _one_stage(canvas: Canvas, scene: Scene, subject: Subject, map: Map, histogram: Array) -> None:
-    bank = scene.state.dials.bank
+    bank = scene.state.setup.dials.bank
     room = canvas.width // 18 * max(1, canvas.height // 8)
     shown = range(len(bank) if len(bank) <= room else max(1, room - 1))
     if len(shown) < len(bank):  # The histogram is about all the kernels, so it gets rows of its own.
@@ -120,30 +123,30 @@ def _one_stage(canvas: Canvas, scene: Scene, subject: Subject, map: Map, histogr
         canvas.remarks.insert(0, f"There is room for the maps of {len(shown)} of the {len(bank)} kernels")
     parts = tiles(canvas, len(shown) + (len(shown) < room), 20, 9)
     if len(parts) > len(shown):
-        picture(parts.pop(0).rule("the image").part(1), scene, subject.altered, subject.scale, ink=ACCENT)
+        picture(parts.pop(0).rule("the image").part(1), scene.appearance, subject.altered, subject.scale, ink=ACCENT)
     for tile, kernel in zip(parts, shown, strict=True):
         before, after = histogram[:, kernel].tolist()
         below = tile.rule(_direction(kernel, len(bank)), (f" {_share(before)}→", MUTED), (f"{_share(after)} ", ACCENT))
-        picture(below.part(1, 0, tile.width - 2), scene, map.values[kernel], map.scale, map.signed)
+        picture(below.part(1, 0, tile.width - 2), scene.appearance, map.values[kernel], map.scale, map.signed)
 
 
 def _dials(canvas: Canvas, scene: Scene, subject: Subject) -> None:
     state, x = scene.state, 0
-    for name, position in positions(state.dials).items():
-        selected = name == state.dial
+    for name, position in positions(state.setup.dials).items():
+        selected = name == state.focus.dial
         value = (f"[{position}]", SELECTED | BOLD) if selected else (f" {position} ", BOLD)
         end = canvas.write(x, 0, (f"{name} ", ACCENT if selected else MUTED), value)
         canvas.part(x, 0, end - x, 1).spot(f"dial {name}")
         x = end + 2
 
-    dials, shape = state.dials, subject.altered.shape
+    dials, shape = state.setup.dials, subject.altered.shape[:2]
     pooled = dials.maps_shape(shape)
     factors = " × ".join(f"(⌊({side}−{dials.window})/{dials.stride}⌋+1)" for side in shape)
     total = (f"{math.prod(pooled):,} features", BOLD)
     canvas.write(0, 1, (f"{pooled[0]} × {factors} = {' × '.join(map(str, pooled))} = ", MUTED), total)
 
-    name = state.chosen if state.chosen in ("histogram", "pooled-maxout") else "pooled"
-    [row] = standings(state.but(models=(name,)), scene.lab, for_models(state))
+    name = state.lineup.chosen if state.lineup.chosen in ("histogram", "pooled-maxout") else "pooled"
+    row = standing(state, scene.lab, name)
     x = canvas.write(0, 2, (f"{name} ", BOLD))
     if row.answer.value is None:
         not_ready(canvas.part(x, 2), row.answer, row.name)

@@ -1,56 +1,86 @@
-"""The pad or a picture, each step that prepares it, and what the models then say."""
+"""The pad or a picture, each step that prepares it, what the models get, and what they say."""
+
+from importlib import import_module
 
 from tui_vision.core.arrays import dimensions
-from tui_vision.data import PREPARATION
+from tui_vision.data import PREPARATION, Picture
 from tui_vision.explorer.actions.drawing import is_drawing, on_pad
 from tui_vision.explorer.actions.pointing import PAD_STEPS
-from tui_vision.explorer.subject import Subject, for_models, prepared
-from tui_vision.ui import standings
+from tui_vision.explorer.background.scheduler import in_one_step
+from tui_vision.explorer.results import answer
+from tui_vision.explorer.subject import Subject, for_models
+from tui_vision.robustness.pictures import prepared
 from tui_vision.ui.drawing.canvas import Canvas, shortened
-from tui_vision.ui.drawing.pictures import fit, picture
+from tui_vision.ui.drawing.lettering import large_text
+from tui_vision.ui.drawing.pictures import fit, in_blocks, picture
 from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED, NEGATIVE, SELECTED
-from tui_vision.ui.scene import Scene, tiles
+from tui_vision.ui.panels import standings
+from tui_vision.ui.panels.status import not_ready
+from tui_vision.ui.scene import Scene
 
 
 def paint(canvas: Canvas, scene: Scene) -> None:
     state = on_pad(scene.state)
-    scene, subject = scene._replace(state=state), for_models(state)
-    assert state.own is not None
-    scene.lab.warm_up("scipy.ndimage")  # or the first stroke would wait for it
-    width, height = fit(state.own.pixels.shape, min(canvas.width - 48, canvas.width * 2 // 5), canvas.height - 5)
-    frame = canvas.part(0, 0, max(width, 22) + 2, max(height, 8) + 2)
-    below = canvas.part(1, frame.height, frame.width - 1)
+    scene, subject, own = scene._replace(state=state), for_models(state), state.setup.own
+    assert own is not None
+    # Without this, the first stroke would wait for the import.
+    scene.lab.scheduler.ask("imports", "scipy", "", in_one_step(lambda _: import_module("scipy.ndimage")))
     if is_drawing(state):
-        tool = "eraser" if state.pen.erasing else "pen"
-        inside = frame.box(("draw here", BOLD), (f"{tool} {'down' if state.pen.down else 'up'}", ACCENT), ACCENT)
-        pad = picture(inside, scene, state.own.pixels, 1.0).area
-        pad.spot("pad", range(PAD_STEPS), range(PAD_STEPS))
-        tip = "[]" if state.pen.erasing else "##" if state.pen.down else "()"
-        pad.write(round(state.pen.column * pad.width) - 1, int(state.pen.row * pad.height), (tip, SELECTED))
-        y = below.paragraph(0, "Drag the mouse, or press Space and the arrows.", MUTED)
+        canvas.remarks.append("Drag the mouse, or press Space and the arrows. Keys 1 to 7 switch steps off")
     else:
-        inside = frame.box(("the picture", BOLD), f"{state.own.width}×{state.own.height}")
-        picture(inside, scene, state.own.pixels, 1.0)
-        y = below.paragraph(0, "This picture is blank." * subject.blank, MUTED)
-    if not state.alteration.changes_nothing:
-        below.paragraph(y, shortened(state.alteration.describe(), below.width), ACCENT)
+        canvas.remarks.append("Each step makes it more like the training images; its number switches it off")
 
-    canvas.remarks.append("Each step makes it more like the training images; its number switches it off")
-    side = canvas.part(frame.width + 1)
-    steps = side.part(height=max(side.height * 4 // 9, min(14, side.height - min(len(state.models), 6) - 1)))
-    _steps(steps, scene, subject)
-    standings.paint(side.part(y=steps.height), scene, subject)
+    top = canvas.part(height=canvas.height - max(5, canvas.height // 4))
+    _steps(canvas.part(1, top.height), scene, own)
+    width, _ = fit(own.pixels.shape, canvas.width * 2 // 5 - 2, top.height - 2, in_blocks(scene.appearance))
+    frame = top.part(width=max(width, 22) + 2)
+    _pad(frame, scene, own)
+
+    side = top.part(frame.width + 1)
+    table_height = min(len(state.lineup.models) + 1, side.height - 10) if len(state.lineup.models) > 1 else 0
+    boxes = side.part(height=side.height - table_height if table_height > 1 else side.height)
+    given = boxes.part(width=min(2 * boxes.height + 2, boxes.width // 2))
+    description = "" if state.alteration.changes_nothing else state.alteration.describe()
+    inside = given.box(
+        ("what models get", BOLD), (description, ACCENT) if description else dimensions(state.dataset.shape)
+    )
+    picture(inside, scene.appearance, subject.altered, subject.scale)
+    _answer(boxes.part(given.width + 1), scene, subject)
+    if table_height > 1:
+        standings.paint(side.part(y=boxes.height), scene, subject)
 
 
-def _steps(canvas: Canvas, scene: Scene, subject: Subject) -> None:
-    state = scene.state
-    stages = prepared(state.own, state.dataset, state.skip).stages
-    *parts, last = tiles(canvas, len(stages) + 1, 11, 7)
-    for tile, (step, pixels) in zip(parts, stages, strict=True):
-        key = list(PREPARATION).index(step) + 1
-        skipped = step in state.skip
-        tile.write(0, 0, (f"{key} ", ACCENT), (f"✗{step}", NEGATIVE | BOLD) if skipped else (step, MUTED))
+def _pad(canvas: Canvas, scene: Scene, own: Picture) -> None:
+    pen = scene.state.focus.pen
+    if not is_drawing(scene.state):
+        picture(canvas.box(("the picture", BOLD), f"{own.width}×{own.height}"), scene.appearance, own.pixels, 1.0)
+        return
+    status = f"{'eraser' if pen.erasing else 'pen'} {'down' if pen.down else 'up'}"
+    pad = picture(canvas.box(("draw here", BOLD), (status, ACCENT), ACCENT), scene.appearance, own.pixels, 1.0).area
+    pad.spot("pad", range(PAD_STEPS), range(PAD_STEPS))
+    tip = "[]" if pen.erasing else "##" if pen.down else "()"
+    pad.write(round(pen.column * pad.width) - 1, int(pen.row * pad.height), (tip, SELECTED))
+
+
+def _answer(canvas: Canvas, scene: Scene, subject: Subject) -> None:
+    name = scene.state.lineup.chosen
+    outcome, title = answer(scene.state, scene.lab, name), f"{shortened(name, canvas.width - 10, keep_end=True)} says"
+    said = None if subject.blank else outcome.value
+    inside = canvas.box((title, BOLD), f"{said.name}, {said.probability:.0%}" if said else "")
+    if said:
+        large_text(inside.part(1, 0, inside.width - 2), scene.appearance, said.name, ACCENT)
+    elif subject.blank:
+        inside.write_centred(inside.height // 2, ("blank", MUTED))
+    else:
+        not_ready(inside.part(1, inside.height // 2), outcome, name)
+
+
+def _steps(canvas: Canvas, scene: Scene, own: Picture) -> None:
+    state, width = scene.state, canvas.width // len(PREPARATION)
+    for step, pixels in prepared(own, state.dataset, state.setup.skip).stages:
+        place = list(PREPARATION).index(step)
+        tile = canvas.part(place * width, width=width - 1)
+        name = (f"✗{step}", NEGATIVE | BOLD) if step in state.setup.skip else (f" {step}", MUTED)
+        tile.write_centred(0, (str(place + 1), ACCENT), name)
         tile.spot(f"step {step}")
-        picture(tile.part(0, 1, tile.width - 1, tile.height - 2), scene, pixels, 1.0)
-    last.write(0, 0, (f"→ {dimensions(subject.altered.shape)}", BOLD))
-    picture(last.part(0, 1, last.width - 1, last.height - 2), scene, subject.altered, subject.scale, ink=ACCENT)
+        picture(tile.part(y=1), scene.appearance, pixels, 1.0)

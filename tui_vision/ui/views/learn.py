@@ -5,84 +5,115 @@ from collections.abc import Sequence
 import numpy as np
 
 from tui_vision.core import Array, convolve, relu
-from tui_vision.explorer.results import Result, learning
+from tui_vision.core.arrays import luminance
+from tui_vision.explorer.learning import learning
 from tui_vision.explorer.subject import for_models
 from tui_vision.ui.drawing.canvas import Canvas
-from tui_vision.ui.drawing.charts import Curve, plot
-from tui_vision.ui.drawing.pictures import fit, picture
-from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED, NEGATIVE, TEXT
-from tui_vision.ui.scene import Scene, page_tabs, tiles
-from tui_vision.ui.standings import not_ready
+from tui_vision.ui.drawing.charts import Curve, curve_key, plot
+from tui_vision.ui.drawing.layout import tiles, window
+from tui_vision.ui.drawing.pictures import in_blocks, picture
+from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED, NEGATIVE
+from tui_vision.ui.panels.status import not_ready
+from tui_vision.ui.scene import Scene, page_tabs
 
 _MAXOUTS = ("pixels-maxout", "pooled-maxout")
+_LABEL_WIDTH = 7
+_CURVES_HEIGHT = 11  # the least in which a curve can be followed
 
 
-def paint(canvas: Canvas, scene: Scene) -> None:
-    state = scene.state
-    if state.current_page == "maxout":
-        _maxouts(page_tabs(canvas, state, ("one hidden layer of ten maxout units", MUTED)), scene)
+def paint_convnet(canvas: Canvas, scene: Scene) -> None:
+    state, training = scene.state, scene.state.focus.training
+    outcome = learning(state, scene.lab)
+    if (history := outcome.value) is None:
+        not_ready(page_tabs(canvas, state).part(1, 1), outcome, "convnet")
         return
-    result = learning(state, scene.lab)
-    if (snapshot := result.value) is None:
-        page_tabs(canvas, state).part(1).paragraph(1, result.error or "…", NEGATIVE if result.error else MUTED)
-        return
-    status = "finished" if snapshot.step == snapshot.steps else "learning" if state.run.pause_at is None else "paused"
-    counter = f" step {snapshot.step} of {snapshot.steps}, augmentation "
+    now = history[-1]
+    status = "finished" if now.step == now.steps else "learning" if training.pause_at is None else "paused"
+    counter = f" step {now.step} of {now.steps}, augmentation "
     body = page_tabs(
-        canvas, state, (status, ACCENT | BOLD), (counter, MUTED), ("on" if state.run.augment else "off", ACCENT)
+        canvas, state, (status, ACCENT | BOLD), (counter, MUTED), ("on" if training.augment else "off", ACCENT)
     )
-    used = _first_layer(body.part(height=body.height - max(8, body.height // 3)), scene, snapshot.kernels)
-    canvas.remarks.append(
-        f"{snapshot.images_seen:,} images seen, loss {snapshot.loss:.2f}. Letters are negative weights"
-    )
-    curves = snapshot.train_accuracy, snapshot.validation_accuracy
-    _curves(
-        body.part(y=used), "accuracy, step by step", curves, snapshot.step / snapshot.steps, ["0", str(snapshot.steps)]
-    )
+    room = max(8, body.height - max(_CURVES_HEIGHT, body.height // 3))
+    used = _first_layer(body.part(height=room), scene, history[0].kernels, now.kernels)
+    curves = now.train_accuracy, now.validation_accuracy
+    title = f"accuracy, after {now.images_seen:,} images"
+    _curves(body.part(y=used), scene, title, curves, now.step / now.steps, ["0", f"{now.steps} steps"])
+    if now.kernels.ndim == 4:
+        canvas.remarks.append("Each square is a 3×3 kernel, drawn in the colours that it looks for")
+    elif in_blocks(scene.appearance) and scene.appearance.colours:
+        canvas.remarks.append("Each square is a 3×3 kernel: blue weights look for ink, orange for no ink")
+    else:
+        canvas.remarks.append("Each square is a 3×3 kernel: + weights look for ink, and - for no ink")
 
 
-def _first_layer(canvas: Canvas, scene: Scene, kernels: Array) -> int:
-    """Each kernel above its map of the current image, for as many as fit. Returns the rows used."""
+def _first_layer(canvas: Canvas, scene: Scene, at_the_start: Array, now: Array) -> int:
+    """The kernels as they began and as they are, and with room, what they find. Returns the rows used."""
     image = for_models(scene.state).altered
-    kernel_rows = min(len(kernels[0]), 3 if canvas.height < 20 else 5)
-    width, rows = fit(image.shape, max(16, canvas.width // 7), canvas.height - kernel_rows - 1)
-    step = max(width, 2 * kernel_rows) + 2
-    band = kernel_rows + rows + 1
-    across, down = max(1, (canvas.width - 1) // step), max(1, canvas.height // band)
-    first = min(scene.state.run.kernel, max(0, len(kernels) - across * down))
-    shown = kernels[first : first + across * down]
-    frame = canvas.part(height=-(-len(shown) // across) * band)
-    inside = frame.rule(
-        "first-layer kernels, and their maps of this image",
-        (f" {first + 1}-{first + len(shown)} of {len(kernels)} ↑↓ ", MUTED),
-    )
-    inside = inside.centred(min(across, len(shown)) * step - 1, inside.height)
-    for place, (kernel, map) in enumerate(zip(shown, relu(convolve(image, shown, "wrap")), strict=True)):
-        cell = inside.part(place % across * step, place // across * band, step - 1, band)
-        picture(cell.part(height=kernel_rows), scene, kernel, float(np.abs(kernel).max()) or 1.0, signed=True)
-        picture(cell.part(y=kernel_rows, height=rows), scene, map, float(map.max()) or 1.0)
-    return frame.height
+    kernel_rows = 3 if canvas.height < 28 else 6
+    map_rows = min(canvas.height - 2 * kernel_rows - 3, max(8, (max(image.shape[:2]) + 1) // 2), 16)
+    has_maps = map_rows >= min(max(image.shape[:2]) / 2, 14)
+    step = max(2 * kernel_rows, 2 * map_rows if has_maps else 0) + 2
+    shown = window(len(now), scene.state.focus.training.kernel, (canvas.width - _LABEL_WIDTH) // step)
+    count = f" {shown[0] + 1}-{shown[-1] + 1} of {len(now)} ↑↓ "
+    inside = canvas.rule("the first layer's kernels", (count, MUTED))
+    for label, y in ("start", 0), ("now", kernel_rows + 1):
+        inside.write(1, y + kernel_rows // 2, (label, BOLD))
+    for place, kernel in enumerate(shown):
+        column = inside.part(_LABEL_WIDTH + place * step, width=step - 2)
+        _kernel(column.part(height=kernel_rows), scene, at_the_start[kernel])
+        _kernel(column.part(y=kernel_rows + 1, height=kernel_rows), scene, now[kernel])
+        if has_maps:
+            found = _found_by(now[kernel], image)
+            picture(
+                column.part(y=2 * kernel_rows + 2, height=map_rows), scene.appearance, found, float(found.max()) or 1
+            )
+    if has_maps:
+        inside.write(1, 2 * kernel_rows + 2 + map_rows // 2, ("finds", BOLD))
+        return 2 * kernel_rows + 3 + map_rows
+    return 2 * kernel_rows + 2
+
+
+def _kernel(canvas: Canvas, scene: Scene, weights: Array) -> None:
+    strongest = float(np.abs(weights).max()) or 1.0
+    if weights.ndim == 3:  # Mid-grey is zero.
+        picture(canvas, scene.appearance, weights + strongest, 2 * strongest)
+    else:
+        picture(canvas, scene.appearance, weights, strongest, signed=True)
+
+
+def _found_by(kernel: Array, image: Array) -> Array:
+    if kernel.ndim == 2:
+        return relu(convolve(image if image.ndim == 2 else luminance(image), kernel, "wrap"))
+    centred = image - image.mean()
+    return relu(sum(convolve(centred[..., channel], kernel[..., channel], "wrap") for channel in range(3)))
 
 
 def _curves(
-    canvas: Canvas, title: str, curves: Sequence[Sequence[float]], reach: float, ticks: list[str], floor: float = 0.0
+    canvas: Canvas,
+    scene: Scene,
+    title: str,
+    curves: Sequence[Sequence[float]],
+    reach: float,
+    ticks: list[str],
+    floor: float = 0.0,
 ) -> None:
-    looks = (("training", "·", TEXT), ("validation", "o", ACCENT | BOLD))
-    drawn = [(look, shares) for look, shares in zip(looks, curves, strict=True) if len(shares)]
-    legend = [(f" {marker} {name} {shares[-1]:.1%} ", ink) for (name, marker, ink), shares in drawn]
-    plot(
-        canvas.rule(title, *legend),
-        [Curve(shares, marker, ink, reach) for (_, marker, ink), shares in drawn],
-        ticks,
-        floor,
-    )
+    looks = ("training", "·", NEGATIVE), ("validation", "o", ACCENT | BOLD)
+    legend, lines = [], []
+    for (name, marker, ink), shares in zip(looks, curves, strict=True):
+        legend.append((f" {curve_key(scene.appearance, marker)} {name} {shares[-1]:.1%} ", ink))
+        lines.append(Curve(shares, marker, ink, reach))
+    plot(canvas.rule(title, *legend), scene.appearance, lines, ticks, floor)
 
 
-def _maxouts(canvas: Canvas, scene: Scene) -> None:
+def paint_maxouts(canvas: Canvas, scene: Scene) -> None:
+    state = scene.state
+    canvas = page_tabs(canvas, state, ("one hidden layer of ten maxout units", MUTED))
+    outcomes = {name: scene.lab.models.learned(name, state.dataset, state.setup.dials) for name in _MAXOUTS}
+    curves = {name: outcome.value.weights["curves"] for name, outcome in outcomes.items() if outcome.value}
+    floor = 0.8 if all(pair[:, -1].min() > 0.85 for pair in curves.values()) else 0  # one scale, to compare them
     for tile, name in zip(tiles(canvas, len(_MAXOUTS), 80, 10), _MAXOUTS, strict=True):
-        slot = scene.lab.slot(scene.state, name)
-        if slot.weights is None:
-            not_ready(tile.rule(name).part(1, 1), Result(None, slot.progress, slot.error, trained=False), name)
+        if name in curves:
+            _curves(tile, scene, name, curves[name].tolist(), 1.0, ["start", "end"], floor)
         else:
-            curves = slot.weights["curves"]
-            _curves(tile, name, curves.tolist(), 1.0, ["start", "end"], floor=0.8 if curves[:, -1].min() > 0.85 else 0)
+            not_ready(tile.rule(name).part(1, 1), outcomes[name], name)
+    canvas.remarks.append("The same small network learning twice: from pixels, and from pooled edges")

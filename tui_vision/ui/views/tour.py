@@ -1,9 +1,10 @@
 """The menu of lessons, and the strip in which a lesson speaks under the live explorer."""
 
-from tui_vision.explorer.actions.table import key_label
+from tui_vision.explorer.controls import key_label
+from tui_vision.explorer.state import State
 from tui_vision.explorer.tour.figures import filled, holds
-from tui_vision.explorer.tour.flow import lessons
-from tui_vision.explorer.tour.lesson import Place
+from tui_vision.explorer.tour.lesson import Bookmark
+from tui_vision.explorer.tour.reader import built_in_lessons
 from tui_vision.ui.drawing.canvas import Canvas, Piece, shortened, wrapped
 from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED, NEGATIVE, POSITIVE, SELECTED
 from tui_vision.ui.scene import Scene
@@ -12,11 +13,11 @@ _TEXT_WIDTH = 110  # Longer lines are hard to read.
 
 
 def paint(canvas: Canvas, scene: Scene) -> None:
-    spacing = max(1, min(3, (canvas.height - 2) // len(lessons())))
-    menu = canvas.centred(76, spacing * len(lessons()) + 2)
+    spacing = max(1, min(3, (canvas.height - 2) // len(built_in_lessons())))
+    menu = canvas.centred(76, spacing * len(built_in_lessons()) + 2)
     menu.write(0, 0, ("Nine short lessons.", BOLD), (" The explorer stays live, and every number is computed.", MUTED))
-    for place, lesson in enumerate(lessons()):
-        y, selected = 2 + place * spacing, place == scene.state.lesson
+    for place, lesson in enumerate(built_in_lessons()):
+        y, selected = 2 + place * spacing, place == scene.state.focus.lesson
         menu.write(
             0,
             y,
@@ -29,9 +30,9 @@ def paint(canvas: Canvas, scene: Scene) -> None:
         menu.part(0, y, height=spacing).spot(f"lesson {place + 1}")
 
 
-def paint_lesson(canvas: Canvas, scene: Scene, place: Place) -> Canvas:
+def paint_lesson(canvas: Canvas, scene: Scene, place: Bookmark[State]) -> Canvas:
     """Draw at the foot of the canvas, and return what is left above for the view."""
-    step, spoken_of = place.step, place.shown or place.asked
+    step, spoken_of = place.step, place.spoken_of
     text = filled(step.then if place.shown else step.say, spoken_of, scene.lab)
     if "…" in text:
         text += " (… is still being worked out.)"
@@ -52,7 +53,7 @@ def paint_lesson(canvas: Canvas, scene: Scene, place: Place) -> Canvas:
     return canvas.part(height=canvas.height - height)
 
 
-def prompt(place: Place) -> list[Piece]:
+def prompt(place: Bookmark[State]) -> list[Piece]:
     """What the lesson asks for."""
     if place.awaits_guess:
         pieces: list[Piece] = [("Guess:", BOLD)]

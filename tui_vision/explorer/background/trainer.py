@@ -14,6 +14,7 @@ from typing import IO, TYPE_CHECKING, NamedTuple
 from tui_vision.core import Dials
 from tui_vision.data import Dataset
 from tui_vision.errors import InputError
+from tui_vision.explorer.background.outcome import Outcome, failed, ready
 from tui_vision.models import Weights, finish, train
 
 if TYPE_CHECKING:
@@ -30,15 +31,10 @@ class Order(NamedTuple):
     dials: Dials
 
 
-class Progress(NamedTuple):
-    share: float
-    seconds: float  # so far
-
-
-class Worker:
+class ChildTrainer:
     """Trains what is wanted, one model at a time. A thread talks to the child and calls `report` with its news."""
 
-    def __init__(self, report: Callable[[Order, Progress | Weights | InputError | None], None]) -> None:
+    def __init__(self, report: Callable[[Order, Outcome[Weights]], None]) -> None:
         self._report = report
         self._wanted: list[Order] = []
         self._changed = threading.Condition()
@@ -68,7 +64,7 @@ class Worker:
                 outcome = self._train(order)
             except (OSError, EOFError, pickle.UnpicklingError):
                 self._stop_child()
-                outcome = InputError("training was cut short; the machine may be out of memory")
+                outcome = failed("training was cut short; the machine may be out of memory")
             self._report(order, outcome)
             with self._changed:
                 self._wanted = [other for other in self._wanted if other != order]
@@ -82,8 +78,8 @@ class Worker:
                 return None
             return self._wanted[0]
 
-    def _train(self, order: Order) -> Weights | InputError | None:
-        """The result, or None if the order was given up for a newer one."""
+    def _train(self, order: Order) -> Outcome[Weights]:
+        """Unfinished if the order was given up for a newer one."""
         started = time.monotonic()
         self._child = self._child or _start_child()
         assert self._child.stdin and self._child.stdout
@@ -92,10 +88,9 @@ class Worker:
             seconds = time.monotonic() - started
             if self._closed or (seconds > PATIENCE and self._wanted and order not in self._wanted):
                 self._stop_child()
-                return None
-            self._report(order, Progress(news, seconds))
-        outcome: Weights | InputError = news
-        return outcome
+                return Outcome(doing="waiting")
+            self._report(order, Outcome(doing="training", share=news, seconds=seconds))
+        return failed(news) if isinstance(news, InputError) else ready(news)
 
     def _stop_child(self) -> None:
         child, self._child = self._child, None
@@ -109,7 +104,7 @@ def _start_child() -> "Popen[bytes]":
 
     # -P: a student's own numpy.py in the working folder must not be imported.
     command = [sys.executable, "-P", "-m", __name__]
-    path = os.pathsep.join(filter(None, [os.environ.get("PYTHONPATH"), str(Path(__file__).parents[2])]))
+    path = os.pathsep.join(filter(None, [os.environ.get("PYTHONPATH"), str(Path(__file__).parents[3])]))
     environment = os.environ | {"PYTHONPATH": path}
     return Popen(command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, env=environment, start_new_session=True)
 

@@ -1,0 +1,38 @@
+"""The small pieces in which views name a model, and say how far its figures have got."""
+
+from tui_vision.explorer.background.outcome import Outcome
+from tui_vision.explorer.state import State
+from tui_vision.ui.drawing.canvas import Canvas, length, shortened
+from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED, NEGATIVE, TEXT
+
+LARGE_FALL = 0.05  # in accuracy
+
+
+def model_title(state: State, name: str, width: int) -> tuple[str, int]:
+    """The chosen model has an arrow."""
+    text = shortened(name, width - 2, keep_end=True)
+    return (f"▸ {text}", ACCENT | BOLD) if name == state.lineup.chosen else (f"  {text}", TEXT)
+
+
+def not_ready(canvas: Canvas, outcome: Outcome[object], name: str) -> None:
+    """Why there is no figure yet."""
+    if outcome.error:
+        text = outcome.error.removeprefix(f"{name}: ")
+        canvas.paragraph(0, text if canvas.height > 1 else text[: canvas.width], NEGATIVE)
+    elif not (outcome.share or outcome.seconds):
+        canvas.write(0, 0, (f"{outcome.doing} …".lstrip(), MUTED))
+    elif canvas.width < 18:
+        canvas.write(0, 0, (f"…{outcome.share:4.0%}", MUTED))
+    else:
+        share, doing = outcome.share, shortened(outcome.doing, canvas.width - 10)
+        knows_how_long = share > 0.1 and outcome.seconds > 0 and canvas.width > length(doing) + 20
+        left = f", {outcome.seconds * (1 - share) / share:.0f} s left" if knows_how_long else ""
+        width = max(4, min(16, canvas.width - length(doing) - 18))
+        done = round(share * width)
+        canvas.write(
+            0, 0, (f"{doing} ", MUTED), ("━" * done, ACCENT), (f"{'─' * (width - done)} {share:.0%}{left}", MUTED)
+        )
+
+
+def coverage(covered: int, total: int) -> str:
+    return f"all {total:,}" if covered == total else f"{covered:,} of {total:,}"

@@ -1,0 +1,39 @@
+"""What each model is looking at: the places where a blank patch makes it doubt its answer."""
+
+from tui_vision.explorer.results import reliance
+from tui_vision.explorer.subject import for_kernels
+from tui_vision.ui.drawing.canvas import Canvas, length, shortened
+from tui_vision.ui.drawing.layout import tiles
+from tui_vision.ui.drawing.pictures import in_blocks, picture
+from tui_vision.ui.drawing.styles import ACCENT, MUTED
+from tui_vision.ui.panels.status import not_ready
+from tui_vision.ui.scene import Scene, models_that_fit
+from tui_vision.ui.views.robustness.heading import below_the_tabs
+
+_TILE = 26, 9
+
+
+def paint(canvas: Canvas, scene: Scene) -> None:
+    state, appearance = scene.state, scene.appearance
+    canvas = below_the_tabs(canvas, state)
+    names = models_that_fit(canvas, state, max(2, canvas.width // _TILE[0] * max(1, canvas.height // _TILE[1])) - 1)
+    first, *others = tiles(canvas, len(names) + 1, 20, 10)
+    subject = for_kernels(state)
+    image, white = subject.altered, subject.scale
+    for tile, name in zip(others, names, strict=True):
+        tile.spot(f"model {name}")
+        outcome = reliance(state, scene.lab, name)
+        if (found := outcome.value) is None:
+            not_ready(tile.rule(name).part(1, 1, tile.width - 2), outcome, name)
+            continue
+        if name == state.lineup.chosen:
+            image, white = found.occlusion.image, found.scale
+        fall = f" {found.occlusion.probability:.0%}→{found.occlusion.lowest_probability:.0%} "
+        said = shortened(found.answer, max(tile.width // 3, tile.width - len(fall) - length(name) - 5))
+        title = f"{shortened(name, tile.width - len(fall) - length(said) - 5, keep_end=True)}: {said}"
+        heat = found.occlusion.reliance / (float(found.occlusion.reliance.max()) or 1.0)
+        below = tile.rule(title, (fall, MUTED)).part(width=tile.width - 1)
+        picture(below, appearance, found.occlusion.image, found.scale, ink=ACCENT, heat=heat)
+    picture(first.rule("the image").part(width=first.width - 1), appearance, image, white)
+    marked = "Colour shows" if in_blocks(appearance) and appearance.colours else "Heavy marks show"
+    canvas.remarks.append(f"{marked} where a blank patch makes each model least sure of its answer")
