@@ -187,9 +187,13 @@ class Dataset:
 
 
 def _count_copies(images: Array, indices: Indices, others: Indices) -> int:
-    """Sums of each image's bytes, taken eight at a time, rule out nearly every pair before any is compared."""
+    """The sum of a sample of each image's bytes rules out nearly every pair before any is compared in full."""
     rows = np.ascontiguousarray(images).reshape(len(images), -1).view(np.uint8)
-    sums = rows[:, : rows.shape[1] // 8 * 8].view(np.uint64).sum(axis=1)
-    ours, theirs = indices[np.isin(sums[indices], sums[others])], others[np.isin(sums[others], sums[indices])]
+    words = rows[:, : rows.shape[1] // 8 * 8].view(np.uint64)
+    middle = words.shape[1] // 2
+    sums = words[:, max(0, middle - 16) : middle + 16].sum(axis=1)
+    shared = list(set(sums[indices].tolist()).intersection(sums[others].tolist()))
+    suspect = np.isin(sums, np.array(shared, np.uint64))
+    ours, theirs = indices[suspect[indices]], others[suspect[others]]
     seen = {hashlib.sha256(rows[index].data).digest() for index in theirs}
     return sum(hashlib.sha256(rows[index].data).digest() in seen for index in ours)
