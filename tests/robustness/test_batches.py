@@ -80,12 +80,12 @@ def test_a_cost_for_each_call_does_not_shrink_the_batches(costing, pace, most_ca
 
 
 def test_large_images_get_larger_batches_only_if_that_is_faster(costing):
-    dataset = dataset_of_arrays(np.zeros((50, 400, 400), np.uint8), None, "large")
+    dataset = dataset_of_arrays(np.zeros((64, 400, 400), np.uint8), None, "large")
     steady, costly = costing(per_image=0.1), costing(per_call=2)
     for model in (steady, costly):
         completed(survey(model, dataset, SHIFTS[:2]))
-    assert np.median(steady.batch_sizes) == 6
-    assert max(costly.batch_sizes) >= 4 * 6
+    assert np.median(steady.batch_sizes) == 8
+    assert max(costly.batch_sizes) >= 4 * 8
 
 
 def test_memory_is_flat_in_the_number_of_images():

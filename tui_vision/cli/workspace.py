@@ -12,7 +12,7 @@ from tui_vision.cli.output import ProgressBar, complain, progress, stdout_for_re
 from tui_vision.core import Alteration, Array, Dials
 from tui_vision.core.alterations import BORDERS
 from tui_vision.data import BUILT_IN, Dataset
-from tui_vision.data.readers.reading import first_few
+from tui_vision.data.reading import first_few
 from tui_vision.data.source import Source, load_source
 from tui_vision.errors import InputError
 from tui_vision.models import RECIPES, Model

@@ -13,8 +13,7 @@ from tui_vision.data import BUILT_IN, PREPARATION, Dataset, ReadOptions
 from tui_vision.data.experiments import EXPERIMENTS
 from tui_vision.data.source import Source
 from tui_vision.errors import InputError, unknown
-from tui_vision.models import RECIPES
-from tui_vision.models.catalogue import kind_of
+from tui_vision.models.catalogue import kind_of, model_names
 from tui_vision.models.model import FeedingOptions
 from tui_vision.options.dials import parse_dials, write_dials
 
@@ -41,7 +40,7 @@ OPTIONS = {
     "labels": Option("FILE", "the labels of an .npy file or a flat folder"),
     "grey": Option("", "read colour data as grey"),
     "experiment": Option("NAME", f"spoil the data on purpose: {', '.join(EXPERIMENTS)}"),
-    "model": Option("MODEL", f"repeatable: {', '.join(RECIPES)}, FILE.onnx or FILE.py:NAME"),
+    "model": Option("MODEL", f"repeatable: {', '.join(model_names())}"),
     "input-scale": Option("SCALE", "the values that your model expects: 0..1, imagenet, cifar, caffe or mean=M,std=S"),
     "resize": Option("SIZE", "for your model: 256 sets the shorter side, and 224x224 both"),
     "crop": Option("SIZE", "for your model: keep this much of the centre, such as 224"),

@@ -1,5 +1,7 @@
 """How many images to give a model at once, judged by how long the last ones took."""
 
+import math
+
 BATCH_VALUES = 1_000_000  # pixels and scores; enough for most models to reach their full speed
 MOST_VALUES = 16_000_000  # for a model that has shown that it needs more
 _QUICK_START_VALUES = 40_000
@@ -11,21 +13,21 @@ class Fastest:
     """For a command: start with a large batch, and double it for as long as that makes each image much cheaper."""
 
     def __init__(self, values_per_image: int) -> None:
-        self.size = max(1, BATCH_VALUES // values_per_image)
+        # A power of two shares out evenly among a model's threads.
+        self.size: int = 2 ** max(0, round(math.log2(BATCH_VALUES / values_per_image)))
         self._most = max(1, MOST_VALUES // values_per_image)
-        self._seconds_per_image = float("inf")
+        self._seconds_per_image = math.inf
 
     def group_size(self, poses: int) -> int:
         return self.size
 
     def took(self, count: int, seconds: float) -> None:
-        if count <= self.size // 2 or self.size == self._most:
+        if count <= self.size // 2 or self.size > self._most // 2:
             return
         if seconds / count < 0.75 * self._seconds_per_image:
-            self._seconds_per_image = seconds / count
-            self.size = min(2 * self.size, self._most)
-        else:
-            self.size = self._most = max(1, self.size // 2)
+            self.size, self._seconds_per_image = 2 * self.size, seconds / count
+        else:  # The last doubling gained too little, so undo it and settle there.
+            self.size = self._most = self.size // 2
 
 
 class Paced:

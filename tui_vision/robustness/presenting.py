@@ -28,7 +28,13 @@ class Covered(NamedTuple):
 Pose = Alteration | Covered
 
 
+def _alteration_of(pose: Pose) -> Alteration:
+    return pose.alteration if isinstance(pose, Covered) else pose
+
+
 class Presenter:
+    """One data set's images, for one model. `posed_shape` is the size that they are altered at."""
+
     def __init__(self, model: Model, dataset: Dataset) -> None:
         self.model, self.dataset = model, dataset.as_seen_by(model.learned_here)
         self._framing = self.dataset.framing_for(model.framing)
@@ -40,7 +46,8 @@ class Presenter:
         """The indices of the images that can be read, and a stack of those images in each pose."""
         dataset = self.dataset
         if dataset.lazy:
-            scenes = dataset.scenes(indices, self._framing)
+            sees_past_crop = any(each.border == "scene" and each.uses_border for each in map(_alteration_of, poses))
+            scenes = dataset.scenes(indices, self._framing, cropped=not sees_past_crop)
             readable = np.array([scene is not None for scene in scenes], bool)
             streams = [self._in_poses(self._filling_frame(scene), poses) for scene in scenes if scene is not None]
             return indices[readable], map(np.concatenate, zip(*streams, strict=True))
@@ -64,7 +71,7 @@ class Presenter:
 
     def _in_poses(self, images: Array, poses: Sequence[Pose]) -> Iterator[Array]:
         dataset = self.dataset
-        alterations = [pose.alteration if isinstance(pose, Covered) else pose for pose in poses]
+        alterations = map(_alteration_of, poses)
         channel_axis = -1 if images.ndim == 4 else None
         altered = alter_each(images, alterations, dataset.scale, dataset.background, channel_axis, self.posed_shape)
         for pose, stack in zip(poses, altered, strict=True):
