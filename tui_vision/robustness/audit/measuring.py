@@ -68,7 +68,12 @@ def measure(
         survey(model, dataset, poses, plan.indices, plan.limit),
         lambda duration: tell(f"auditing {name} will take about {duration}; a limit on the images would shorten it"),
     )
-    scored = completed(work, f"auditing {name}", on_progress)
+    try:
+        scored = completed(work, f"auditing {name}", on_progress)
+    except InputError as error:
+        if model.knows_data:
+            raise
+        raise InputError(f"{name}: {error}") from error
 
     notes = _notes(name, model, plan, scored)
     layers: tuple[LayerChanges, ...] = ()
@@ -126,7 +131,7 @@ def _conditions(scored: Survey, dataset: Dataset) -> tuple[Condition, ...]:
 
 def _shifts_through_layers(model: Model, dataset: Dataset, indices: Array, border: str) -> tuple[LayerChanges, ...]:
     # Layers are compared in the middle half of each map, which a larger shift would fill with the border.
-    reach = max(1, min(Presenter(model, dataset).posed_shape) // 4)
+    reach = max(2, min(Presenter(model, dataset).posed_shape) // 8)
     poses = [Alteration(right=shift, border=border) for shift in _LAYER_SHIFTS if shift <= reach]
     return tuple(completed(layer_changes(model, dataset, indices, pose)) for pose in poses)
 

@@ -69,6 +69,7 @@ class PairedTest(NamedTuple):
     fixed: tuple[int, ...]  # indices of the images that this model gets right and the other wrong
     broken: tuple[int, ...]
     difference: float  # this model's accuracy less the other's
+    interval: Interval  # of the difference
     p_value: float
 
     @property
@@ -89,4 +90,7 @@ def paired_test(images: Array, right: Array, other_right: Array) -> PairedTest:
     """
     fixed, broken = images[right & ~other_right], images[other_right & ~right]
     p_value = min(1.0, 2 * float(bdtr(min(len(fixed), len(broken)), len(fixed) + len(broken), 0.5)))
-    return PairedTest(tuple(fixed.tolist()), tuple(broken.tolist()), (len(fixed) - len(broken)) / len(images), p_value)
+    # Scored 0 if broken, 1 if alike and 2 if fixed, the images have a mean that says the same as the difference.
+    _, low, high = estimate_mean(1 + right.astype(np.intp) - other_right, 2)
+    difference, interval = (len(fixed) - len(broken)) / len(images), Interval(2 * low - 1, 2 * high - 1)
+    return PairedTest(tuple(fixed.tolist()), tuple(broken.tolist()), difference, interval, p_value)

@@ -24,6 +24,7 @@ IMAGES_LISTED = 8
 _WIDEST_NUMBERED_MAP = 17
 _LARGEST_EXACT_PICTURE = 96  # pixels a side. A larger one is a photograph, and is kept small as a JPEG.
 _LARGEST_PICTURE = 256
+_LONGEST_BOLD_NAME = 40
 _GATE_MARKS = {True: '<b class="pass">✓</b> ', False: '<b class="fail">✗</b> ', None: ""}
 
 
@@ -73,7 +74,11 @@ def _element(block: Block) -> str:
 
 
 def _inline(text: str) -> str:
-    return "".join(f"<bdi>{escape(piece)}</bdi>" if is_name else escape(piece) for piece, is_name in pieces(text))
+    def element(piece: str, is_name: bool) -> str:
+        stands_out = ' class="name"' if len(piece) <= _LONGEST_BOLD_NAME else ""
+        return f"<bdi{stands_out}>{escape(piece)}</bdi>" if is_name else escape(piece)
+
+    return "".join(element(*piece) for piece in pieces(text))
 
 
 def _folded(summary: str, content: str) -> str:
@@ -112,15 +117,14 @@ def _shift_map(one: blocks.ShiftMap) -> str:
     for down, cells, shades in zip(one.shifts, one.cells, one.darkness, strict=True):
         rows.append(label(down) + "".join(map(square, cells, shades)))
     values = [cell.value for row in one.cells for cell in row]
-    gradient = ",".join(map(fill_colour, np.linspace(0, one.darkness.max(), 5)))
+    gradient = ",".join(map(fill_colour, np.linspace(one.darkness.min(), one.darkness.max(), 5)))
     return (
         f"<figure><h3>{_inline(named(one.model))}</h3>"
         f'<div class="wide"><table class="{"map" if has_numbers else "map fine"}">'
         f"{''.join(f'<tr>{row}</tr>' for row in rows)}</table></div>"
         f'<div class="scale">{percent(max(values))}<span style="background:linear-gradient(90deg,{gradient})"></span>'
         f"{percent(min(values))}</div>"
-        f"<figcaption>Pixels down and right, from {one.shifts[0]} to {one.shifts[-1]}. {_inline(one.caption)}"
-        "</figcaption></figure>"
+        f"<figcaption>{_inline(one.caption)}</figcaption></figure>"
     )
 
 
@@ -146,7 +150,7 @@ def _card(gallery: blocks.Gallery, image: WorstImage) -> str:
     command = _folded("Open in the explorer", f"<pre>{escape(image.command)}</pre>") if image.command else ""
     return (
         f'<figure><div class="pictures">{pictures}</div><figcaption>{_inline(gallery.failure(image))}<br>'
-        f"<small>Image {image.index}, {gallery.extent(image)}{file}</small></figcaption>{command}</figure>"
+        f"<small>{gallery.extent(image)}<br>image {image.index}{file}</small></figcaption>{command}</figure>"
     )
 
 

@@ -133,6 +133,7 @@ def _test(test: PairedTest) -> Json:
     return {
         "result": test.result,
         "difference": test.difference,
+        "interval": list(test.interval),
         "p_value": test.p_value,
         "fixed": len(test.fixed),
         "broken": len(test.broken),

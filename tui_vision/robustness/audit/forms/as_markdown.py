@@ -61,7 +61,7 @@ def _parts(block: Block) -> Iterator[str]:
 def _shift_map(one: blocks.ShiftMap) -> Iterator[str]:
     squares = np.array(list(_SQUARES))[np.ceil(one.darkness * (len(_SQUARES) - 1) - 0.2).astype(int)]
     values = [cell.value for row in one.cells for cell in row]
-    lightest, darkest = _SQUARES[0], squares.flat[one.darkness.argmax()]
+    lightest, darkest = squares.flat[one.darkness.argmin()], squares.flat[one.darkness.argmax()]
     yield _inline(f"{named(one.model)}, from {lightest} {percent(max(values))} to {darkest} {percent(min(values))}")
     if len(one.shifts) > _WIDEST_TABLE_MAP:
         yield _fenced([f"{down:4} {''.join(row)}" for down, row in zip(one.shifts, squares, strict=True)])
@@ -111,7 +111,8 @@ def _ramp_rows(picture: Array) -> list[str]:
     else:
         shrink = min(1, _PICTURE_COLUMNS / max(height, width))
         cells = resize(grey, max(1, round(height * shrink / 2)), max(1, round(width * shrink)))
-    return [f"|{row}|" for row in to_ascii(cells, scale=1).split("\n")]
+    # Ten characters are few, so they are spread over the picture's own range.
+    return [f"|{row}|" for row in to_ascii(cells - cells.min(), scale=float(np.ptp(cells)) or 1).split("\n")]
 
 
 def _table(block: Table) -> str:

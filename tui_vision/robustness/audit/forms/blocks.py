@@ -11,6 +11,7 @@ from tui_vision.robustness.audit.records import WorstImage
 from tui_vision.robustness.audit.statistics import Estimate
 
 Cell = str | Estimate
+_UNITS = {"rotate": "degrees", "right": "px", "blur": "px", "jpeg": "quality", "noise": "share of white"}
 
 
 class Heading(NamedTuple):
@@ -56,13 +57,18 @@ class Curve(NamedTuple):
     lines: Sequence[tuple[str, Mapping[float, Estimate]]]  # each model's accuracy, at the same values
 
     @property
+    def title(self) -> str:
+        unit = _UNITS.get(self.alteration)
+        return f"{self.alteration} ({unit})" if unit else self.alteration
+
+    @property
     def values(self) -> list[float]:
         return list(self.lines[0][1])
 
     @property
     def table(self) -> Table:
         rows: list[list[Cell]] = [[f"{value:g}", *(line[value] for _, line in self.lines)] for value in self.values]
-        return Table([self.alteration, *(named(model) for model, _ in self.lines)], rows, text_columns=0)
+        return Table([self.title, *(named(model) for model, _ in self.lines)], rows, text_columns=0)
 
 
 class Curves(NamedTuple):

@@ -27,7 +27,7 @@ def curve_chart(curve: Curve) -> str:
     def points(xs: Iterable[float], percents: Iterable[float]) -> str:
         return " ".join(f"{x:.1f},{height(percent):.1f}" for x, percent in zip(xs, percents, strict=True))
 
-    shapes = [f'<text class="title" x="{_LEFT}" y="16">{escape(curve.alteration)}</text>']
+    shapes = [f'<text class="title" x="{_LEFT}" y="16">{escape(curve.title)}</text>']
     for tick in ticks:
         shapes.append(f'<path d="M{_LEFT} {height(tick):.1f}H{_RIGHT}" stroke="#e2e5e9"/>')
         shapes.append(f'<text x="{_LEFT - 6}" y="{height(tick) + 4:.1f}" text-anchor="end">{tick}%</text>')

@@ -19,7 +19,7 @@ from tui_vision.robustness.audit.forms.blocks import (
     ShiftMaps,
     Table,
 )
-from tui_vision.robustness.audit.forms.shading import darkness
+from tui_vision.robustness.audit.forms.shading import darkness, share_a_scale
 from tui_vision.robustness.audit.forms.verdict import everyone, verdict
 from tui_vision.robustness.audit.forms.words import counted, named, p_value, percent, relayed, some_names, with_interval
 from tui_vision.robustness.poses import MEANING_NOTE
@@ -64,7 +64,8 @@ def _summary(models: Sequence[Findings]) -> Iterator[Block]:
     shifts, rotations = first.grid.shifts, first.grid.rotations
     yield Paragraph(
         f"{named(first.dataset.name)}: {first.scope}, each in {counted(first.poses, 'pose')}: "
-        f"shifts up to {shifts[-1]} px, rotations up to {rotations[-1]}°, border {first.grid.border}."
+        f"shifts up to {shifts[-1]} px, rotations up to {rotations[-1]}°, border {first.grid.border}. "
+        "Brackets hold 95% intervals."
     )
     rows: list[list[Cell]] = [[_role(result, models), *result.estimates.values()] for result in models]
     yield Table(["model", "accuracy", "mean", "worst case", "consistency"], rows)
@@ -72,7 +73,6 @@ def _summary(models: Sequence[Findings]) -> Iterator[Block]:
         "Accuracy is on unaltered images, and the mean is over all poses. The worst case is the share of images that "
         "are right in every pose. Consistency is the share of answers that equal the unaltered image's."
     )
-    yield Paragraph("Brackets hold 95% intervals.")
 
 
 def _role(result: Findings, models: Sequence[Findings]) -> str:
@@ -101,8 +101,8 @@ def _comparisons(models: Sequence[Findings]) -> Iterator[Block]:
 def _shift_maps(models: Sequence[Findings]) -> Iterator[Block]:
     if len(models[0].grid.shifts) == 1:
         return
-    maps = []
-    for result, shades in zip(models, darkness([result.shift_accuracy for result in models]), strict=True):
+    maps, accuracies = [], [result.shift_accuracy for result in models]
+    for result, shades in zip(models, darkness(accuracies), strict=True):
         cells, (pose, accuracy) = result.shift_estimates, result.worst_pose
         margin = max(max(cell.value - cell.low, cell.high - cell.value) for row in cells for cell in row)
         caption = (
@@ -111,7 +111,8 @@ def _shift_maps(models: Sequence[Findings]) -> Iterator[Block]:
         )
         maps.append(ShiftMap(result.model, result.grid.shifts, cells, shades, caption))
     yield Heading("Accuracy at each shift, unrotated")
-    yield Legend("Each map has its own scale, from its best shift to its worst. The one that loses most is darkest.")
+    scale = "The colours run" if share_a_scale(accuracies) else "Each map has its own colours, which run"
+    yield Legend(f"Rows are pixels down, and columns pixels right. {scale} from the best shift to the worst.")
     yield ShiftMaps(maps)
 
 
@@ -161,7 +162,7 @@ def _classes(models: Sequence[Findings]) -> Iterator[Block]:
 def _class_tables(models: Sequence[Findings], is_alone: bool) -> Iterator[Table]:
     header = ["class", "images"]
     for result in models:
-        header += ["accuracy" if is_alone else f"{named(result.model)} accuracy", "worst case"]
+        header += [figure if is_alone else f"{named(result.model)} {figure}" for figure in ("accuracy", "worst case")]
     by_label = [{one.label: one for one in result.classes} for result in models]
     shared = [one for one in models[-1].classes if all(one.label in classes for classes in by_label)]
     rows: list[list[Cell]] = []
@@ -178,7 +179,7 @@ def _worst_images(models: Sequence[Findings], listed: int) -> Iterator[Block]:
     def gallery(what: str, result: Findings, among: Sequence[int]) -> Iterator[Gallery]:
         wanted = set(among)
         if chosen := [index for index in result.failing_indices if index in wanted][:listed]:
-            extent = f"the worst {len(chosen)} of {len(among):,}" if len(chosen) < len(among) else f"{len(among):,}"
+            extent = f"the worst {len(chosen)} of {len(among):,}" if len(chosen) < len(among) else counted(len(among), "image")
             yield Gallery(f"{what}: {extent}", result, result.describe(chosen))
 
     if not listed:
@@ -211,7 +212,7 @@ def _layers(models: Sequence[Findings]) -> Iterator[Block]:
         yield Heading("Where a shift is lost")
         yield Legend(
             "How far each layer still differs after its map is moved along with the image. "
-            "A shift survives exactly, until the first layer whose stride it is not a multiple of."
+            "A shift survives as long as it is a multiple of the stride."
         )
     for result in layered:
         yield Heading(f"{named(result.model)}, on {counted(result.layers[0].images, 'image')}", is_minor=True)

@@ -5,10 +5,11 @@ from typing import Literal, NamedTuple
 
 from tui_vision.robustness.audit.findings import Findings
 from tui_vision.robustness.audit.forms.words import counted, named, p_value, percent, some_names, span
+from tui_vision.robustness.audit.records import Comparison
 from tui_vision.robustness.audit.statistics import PairedTest
 
 
-class Finding(NamedTuple):
+class Reason(NamedTuple):
     text: str
     passed: bool | None = None  # None where it is no gate
 
@@ -16,7 +17,7 @@ class Finding(NamedTuple):
 class Verdict(NamedTuple):
     status: Literal["passed", "failed", "incomplete", "no gate"]
     headline: str
-    reasons: tuple[Finding, ...]
+    reasons: tuple[Reason, ...]
 
 
 def everyone(results: Sequence[Findings]) -> list[Findings]:
@@ -27,13 +28,13 @@ def everyone(results: Sequence[Findings]) -> list[Findings]:
     return [baseline, *(result for result in results if result.survey is not baseline.survey)]
 
 
-def gates(result: Findings) -> list[Finding]:
+def gates(result: Findings) -> list[Reason]:
     checked = []
     if result.fail_under is not None:
         checked.append(_threshold_gate(result, result.fail_under))
     if comparison := result.against_baseline:
         sentence = _compared(result.model, f"the baseline {named(comparison.other)}", comparison.worst_case)
-        checked.append(Finding(sentence, passed=comparison.worst_case.result != "worse"))
+        checked.append(Reason(sentence, passed=comparison.worst_case.result != "worse"))
     return checked
 
 
@@ -45,12 +46,16 @@ def has_passed(result: Findings) -> bool | None:
 
 def verdict(results: Sequence[Findings], left_out: Sequence[str] = ()) -> Verdict:
     """`left_out` names the models that were asked for and could not be audited."""
-    reasons = [gate for result in results for gate in gates(result)]
     first, *others = results
-    if first.baseline is None:
-        reasons += [
-            Finding(_compared(other.model, named(first.model), other.against(first).worst_case)) for other in others
-        ]
+    reasons = []
+    for result in results:
+        reasons += gates(result)
+        if comparison := result.against_baseline:
+            reasons += _hidden_loss(result.model, comparison)
+        elif result is not first:
+            comparison = result.against(first)
+            reasons.append(Reason(_compared(result.model, named(first.model), comparison.worst_case)))
+            reasons += _hidden_loss(result.model, comparison)
     if left_out:
         return Verdict("incomplete", f"Incomplete: {some_names(left_out)} could not be audited", tuple(reasons))
     if failed := [result.model for result in results if has_passed(result) is False]:
@@ -63,10 +68,10 @@ def verdict(results: Sequence[Findings], left_out: Sequence[str] = ()) -> Verdic
     lost = f"Unaltered, it gets {percent(first.accuracy)} right"
     if fragile := len(first.fragile_indices):
         lost += f"; a shift or a turn then loses {counted(fragile, 'image')}"
-    return Verdict("no gate", headline, (Finding(f"{lost}."),))
+    return Verdict("no gate", headline, (Reason(f"{lost}."),))
 
 
-def _threshold_gate(result: Findings, threshold: float) -> Finding:
+def _threshold_gate(result: Findings, threshold: float) -> Reason:
     estimate = result.estimates["worst_case_accuracy"]
     passed = estimate.value >= threshold
     text = (
@@ -75,7 +80,7 @@ def _threshold_gate(result: Findings, threshold: float) -> Finding:
     )
     if estimate.low < threshold < estimate.high:
         text += f" That lies within its 95% interval ({span(estimate)}), so other images could go the other way."
-    return Finding(text, passed)
+    return Reason(text, passed)
 
 
 def _compared(model: str, other: str, test: PairedTest) -> str:
@@ -84,10 +89,23 @@ def _compared(model: str, other: str, test: PairedTest) -> str:
         "worse": "is significantly worse than",
         "not significant": "does not differ significantly from",
     }
-    return (
+    sentence = (
         f"{named(model)} {how[test.result]} {other} in the worst case: {100 * test.difference:+.1f} points. "
         f"It fixes {counted(len(test.fixed), 'image')} and breaks {len(test.broken):,} ({p_value(test.p_value)})."
     )
+    if test.result == "not significant":
+        low, high = test.interval
+        sentence += f" On other images, the difference could be from {100 * low:+.1f} to {100 * high:+.1f} points."
+    return sentence
+
+
+def _hidden_loss(model: str, comparison: Comparison) -> list[Reason]:
+    """Two worst cases can be alike, such as both near zero, while one model is plainly worse on ordinary images."""
+    test = comparison.unaltered
+    if test.result != "worse" or comparison.worst_case.result == "worse":
+        return []
+    loss = f"{100 * test.difference:+.1f} points ({p_value(test.p_value)})"
+    return [Reason(f"But on unaltered images, {named(model)} is significantly worse: {loss}.")]
 
 
 def _best(results: Sequence[Findings]) -> str:

@@ -9,7 +9,7 @@ from tui_vision.text import harmless
 # Unicode's marks for text from elsewhere. `harmless` takes them out of a name, so a name cannot end its own quoting.
 _OPEN, _CLOSE = "\u2068", "\u2069"
 _NAMES_LISTED = 8
-_PLAIN_WORDS = re.compile(r"(?![0-9]+\. )[A-Za-z0-9]([A-Za-z0-9 ,;%'×-]|[.:](?![A-Za-z/]))*")
+_PLAIN_WORDS = re.compile(r"(?![0-9]+\. )[A-Za-z0-9]([A-Za-z0-9 ,;%'×()+-]|[.:](?![A-Za-z/]))*")
 
 
 def named(name: object) -> str:
