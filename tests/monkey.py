@@ -89,7 +89,10 @@ def run(count, seed, arguments=()):
 
 def _check_against_a_fresh_screen(terminal):
     """The tour's menu is still while models train, and is mostly blank, so any stale cell shows."""
-    screens, tour_tab = [None], sum(len(view.name) + 2 for view in CONTROLS.views) - 2
+    screens, tour_tab = (
+        [None],
+        sum(len(view.name) + (2 if terminal.screen.columns >= 100 else 1) for view in CONTROLS.views) - 2,
+    )
     while "↑↓ lesson  Enter start" not in terminal.text or screens[-2:] != [terminal.text] * 2:
         assert len(screens) < 40, f"the tour's menu never came to rest:\n{terminal.text}"
         assert terminal.process.poll() is None, terminal.output[-3000:].decode(errors="replace")

@@ -176,7 +176,7 @@ def test_break_it_admits_when_it_finds_nothing():
 def test_the_heat_map_sets_the_shift_and_a_confusion_cell_opens_its_images():
     driver = Driver("--model pixels --view robustness").press("right")
     assert "46.3% of 540" in driver.text
-    state = driver.press("[ [ right enter").state
+    state = driver.press("[ [" + " up left" * 9 + " right enter").state
     model = model_of(state, driver.lab, "pixels").result()
     assert (state.view.name, set(DIGITS.target[list(state.setup.subset)])) == ("explore", {0})
     assert set(model.probabilities(np.roll(DIGITS.images[list(state.setup.subset)], 1, axis=2)).argmax(axis=1)) == {1}

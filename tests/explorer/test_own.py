@@ -24,7 +24,7 @@ def in_an_empty_folder(tmp_path, monkeypatch):
 def test_a_digit_drawn_by_keys_is_read_and_flows_into_other_views(warm_cache):
     driver = Driver("--model robust --view draw")
     assert "blank" in driver.text
-    assert "says 1" in driver.press(ONE).text
+    assert " 1, " in driver.press(ONE).text
     assert "your drawing" in driver.press("tab tab").text
     assert "digits #10" in driver.press("escape").text
 
@@ -61,10 +61,10 @@ def test_switching_a_step_off_changes_what_the_model_sees(warm_cache):
     page[30:120, 50:58] = 20
     Image.fromarray(page).save("one.png")
     driver = Driver("one.png --model robust")
-    assert "says 1" in driver.text
+    assert " 1, " in driver.text
     before = driver.text
     assert "polarity is off" in driver.press("2").text
-    assert driver.press("2 escape tab tab tab tab").text == before
+    assert driver.press("2 escape shift+tab shift+tab").text == before
 
 
 def test_a_photograph_shows_its_cost():
@@ -122,7 +122,7 @@ def test_a_faulty_model_says_so_and_the_others_carry_on(tmp_path, body, shown):
         "tab tab right ] down right",
         "tab tab d [ [ right enter right",
         "O enter down z z z",
-        "O enter P tab tab tab tab 1 3",
+        "O enter P shift+tab shift+tab 1 3",
         "M space down down space enter m",
     ],
 )

@@ -65,10 +65,11 @@ def confusions(state: State, lab: Lab) -> Outcome[Confusions]:
         scored = scores_under(state, lab, state.lineup.chosen, state.alteration)
         if (survey := scored.value) is None:
             return scored.without_value()
-        truth, answer = state.focus.cell
+        mistakes = survey.commonest_mistakes(_MISTAKES_LISTED)
+        truth, answer = state.focus.cell or (mistakes[0][:2] if mistakes else (0, 0))
         cell, listed = (min(truth, len(state.dataset.classes) - 1), min(answer, len(model.classes) - 1)), None
         if len(model.classes) > _LARGEST_MATRIX:
-            listed = survey.commonest_mistakes(_MISTAKES_LISTED)
+            listed = mistakes
             cells = [mistake[:2] for mistake in listed]
             cell = cells[0] if cells and cell not in cells else cell
         return replace(scored.without_value(), value=Confusions(survey, model.classes, listed, cell))

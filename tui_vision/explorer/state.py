@@ -110,7 +110,7 @@ class Focus:
     norm: str = "l2"
     dial: str = "kernels"
     curve: str = "rotate"
-    cell: tuple[int, int] = (0, 0)  # of the confusion matrix
+    cell: tuple[int, int] | None = None  # of the confusion matrix; None is the commonest mistake
     last_mistake: int | None = None  # the image that the search for mistakes last went to
     training: WatchedTraining = WatchedTraining()
     pen: Pen = Pen()
@@ -200,4 +200,4 @@ def with_data(state: State, source: Source, dataset: Dataset) -> State:
     """Start on a held-out image, because predictions on training images flatter a model."""
     state = state.trying(source=source, dataset=dataset, index=int(dataset.held_out[0]), subset="held-out")
     notes = Message("; ".join(dataset.notes), is_error=True) if dataset.notes else None
-    return state.looking(cell=(0, 0)).overlaying(message=notes)
+    return state.looking(cell=None).overlaying(message=notes)

@@ -28,15 +28,19 @@ def models_that_fit(canvas: Canvas, state: State, room: int) -> Sequence[str]:
     return [models[place] for place in shown]
 
 
-def tabs(canvas: Canvas, kind: str, names: Sequence[str], current: str, selected: int, ends: str = "  ") -> int:
+def tabs(
+    canvas: Canvas, kind: str, names: Sequence[str], current: str, selected: int, ends: str = "  ", gap: int = 2
+) -> int:
     """A row of names to click on. `ends` go round the current one. Returns the column after them."""
     x = 0
     for name in names:
-        label = (f"{ends[0]}{name.title()}{ends[1]}", selected) if name == current else (f" {name.title()} ", MUTED)
-        end = canvas.write(x, 0, label)
-        canvas.part(x, 0, end - x, 1).spot(f"{kind} {name}")
-        x = end
-    return x
+        if name == current:
+            canvas.write(x, 0, (f"{ends[0]}{name.title()}{ends[1]}", selected))
+        else:
+            canvas.write(x + 1, 0, (name.title(), MUTED))
+        canvas.part(x, 0, len(name) + 2, 1).spot(f"{kind} {name}")
+        x += len(name) + gap
+    return x + 2 - gap
 
 
 def page_tabs(canvas: Canvas, state: State, *status: Piece) -> Canvas:

@@ -35,7 +35,8 @@ def render(scene: Scene, waiting: str | None = None) -> Frame:
 
 def _header(canvas: Canvas, state: State) -> None:
     names = [view.name for view in state.controls.views]
-    room = canvas.width - tabs(canvas, "view", names, state.view.name, SELECTED | BOLD) - 1
+    ends, gap = "  " if state.appearance.colours else "[]", 2 if canvas.width >= 100 else 1
+    room = canvas.width - tabs(canvas, "view", names, state.view.name, SELECTED | BOLD, ends, gap) - 1
     name, *rest = caption(drawing.on_pad(state) if state.is_at("draw") else state)
     separator = " · " if length(" · ".join([name, *rest])) <= room else ", "
     tail = "".join(separator + shortened(part, max(10, room // 3)) for part in rest)

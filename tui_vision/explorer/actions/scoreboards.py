@@ -55,4 +55,5 @@ def open_cell(state: State, lab: Lab, _: str) -> State:
     if not len(images):
         return state.saying(f"{words}. Move to a cell with a count")
     state = state.going_to("explore").trying(subset=tuple(images.tolist()), index=int(images[0]), own=None)
+    state = state.looking(cell=found.cell)
     return state.saying(f"{words}. ←→ steps, Esc goes back")

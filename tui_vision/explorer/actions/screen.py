@@ -105,5 +105,5 @@ def undo(state: State, lab: Lab, _: str) -> State:
     if not state.history:
         raise InputError("nothing to undo")
     setup, pen = state.history[-1]
-    cell = state.focus.cell if setup.dataset is state.dataset else (0, 0)
+    cell = state.focus.cell if setup.dataset is state.dataset else None
     return replace(state, setup=setup, history=state.history[:-1]).looking(pen=pen._replace(down=False), cell=cell)

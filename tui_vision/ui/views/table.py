@@ -42,10 +42,13 @@ IMAGES = keys(
     Action("Held-out, training or all images", images.next_subset, {"t": ""}),
     Action("Pick a kernel", kernels.pick_kernel, {"K": ""}),
 )
+_ALTERATIONS: list[Action[State]] = [
+    *(Action(each.title, images.altering(names), dict(each.keys), each.footer) for each, names in CONTROLS.items()),
+    Action("Reset the alterations", images.reset, {"r": ""}, "reset"),
+]
 ALTERING = keys(
     "Alterations",
-    Action("Reset the alterations", images.reset, {"r": ""}, "reset"),
-    *(Action(each.title, images.altering(names), dict(each.keys), each.footer) for each, names in CONTROLS.items()),
+    *sorted(_ALTERATIONS, key=lambda action: action.footer not in ("shift", "light", "flip", "reset")),  # These fit.
     Action("Border: wrap, blank or scene", images.next_border, {"b": ""}),
     Action("Undo", screen.undo, {"u": ""}, "undo"),
 )

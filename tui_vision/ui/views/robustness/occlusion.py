@@ -1,5 +1,8 @@
 """What each model is looking at: the places where a blank patch makes it doubt its answer."""
 
+import numpy as np
+
+from tui_vision.core import Array
 from tui_vision.explorer.results import reliance
 from tui_vision.explorer.subject import for_kernels
 from tui_vision.ui.drawing.canvas import Canvas, length, shortened
@@ -17,7 +20,7 @@ def paint(canvas: Canvas, scene: Scene) -> None:
     state, appearance = scene.state, scene.appearance
     canvas = below_the_tabs(canvas, state)
     names = models_that_fit(canvas, state, max(2, canvas.width // _TILE[0] * max(1, canvas.height // _TILE[1])) - 1)
-    first, *others = tiles(canvas, len(names) + 1, 20, 10)
+    first, *others = tiles(canvas, len(names) + 1, *_TILE)
     subject = for_kernels(state)
     image, white = subject.altered, subject.scale
     for tile, name in zip(others, names, strict=True):
@@ -31,9 +34,15 @@ def paint(canvas: Canvas, scene: Scene) -> None:
         fall = f" {found.occlusion.probability:.0%}→{found.occlusion.lowest_probability:.0%} "
         said = shortened(found.answer, max(tile.width // 3, tile.width - len(fall) - length(name) - 5))
         title = f"{shortened(name, tile.width - len(fall) - length(said) - 5, keep_end=True)}: {said}"
-        heat = found.occlusion.reliance / (float(found.occlusion.reliance.max()) or 1.0)
+        heat = _standing_out(found.occlusion.reliance)
         below = tile.rule(title, (fall, MUTED)).part(width=tile.width - 1)
         picture(below, appearance, found.occlusion.image, found.scale, ink=ACCENT, heat=heat)
     picture(first.rule("the image").part(width=first.width - 1), appearance, image, white)
-    marked = "Colour shows" if in_blocks(appearance) and appearance.colours else "Heavy marks show"
-    canvas.remarks.append(f"{marked} where a blank patch makes each model least sure of its answer")
+    marked = "yellow" if in_blocks(appearance) and appearance.colours else "heavy marks"
+    canvas.remarks.append(f"A blank patch hurts most on the {marked}. Probability: uncovered→at worst")
+
+
+def _standing_out(reliance: Array) -> Array:
+    """From 0 to 1. Most places matter a little, and would hide the image if they were all lit."""
+    above_the_rest: Array = (reliance - reliance.min()) / (float(np.ptp(reliance)) or 1.0)
+    return above_the_rest**2

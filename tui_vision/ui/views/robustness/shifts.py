@@ -112,7 +112,7 @@ def _legend(canvas: Canvas, scene: Scene, numbered: bool) -> None:
     y = canvas.paragraph(0, shortened(state.alteration.describe(), 2 * canvas.width - 8), ACCENT | BOLD)
     if scores_one_picture(state) and (said := answer(state, scene.lab, state.lineup.chosen).value):
         y = canvas.paragraph(y, f"It says {said.name}, {said.probability:.0%}.", BOLD)
-    y = canvas.paragraph(y + 1, "Across: pixels right. Down the side: pixels down.", MUTED)
+    y = canvas.paragraph(y + 1, "Columns: pixels right. Rows: pixels down.", MUTED)
     if numbered and scores_one_picture(state):
         canvas.write(0, y, (" same answer ", _heat(1, colours)), (" another ", _heat(0, colours)))
     elif numbered:

@@ -20,13 +20,14 @@ def paint(canvas: Canvas, scene: Scene) -> None:
     canvas = below_the_tabs(canvas, state)
     poses = standard_poses(dataset, state.alteration.border)
     excused = [changes_meaning(pose, dataset) for pose in poses.values()]
-    label_width = max(map(length, poses)) + 1
+    labels = [label.replace("brightness", "bright") if canvas.width < 100 else label for label in poses]
+    label_width = max(map(length, labels)) + 2
     names = models_that_fit(canvas, state, (canvas.width - label_width) // _COLUMN_WIDTH)
     step = min((canvas.width - label_width) // len(names), _WIDEST)
     spacing = max(1, min((canvas.height - 4) // len(poses), 4))
     table = canvas.centred(label_width + step * len(names), 3 + spacing * len(poses))
-    for row, (label, is_excused) in enumerate(zip(poses, excused, strict=True)):
-        table.write(0, 2 + row * spacing, (f"{label} *" if is_excused else label, BOLD))
+    for row, (label, is_excused) in enumerate(zip(labels, excused, strict=True)):
+        table.write(1, 2 + row * spacing, (f"{label} *" if is_excused else label, BOLD))
 
     surveys = []
     for place, name in enumerate(names):
