@@ -3,6 +3,7 @@
 import hashlib
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from importlib.metadata import version
 
 import pytest
 
@@ -19,12 +20,13 @@ class Hub(BaseHTTPRequestHandler):
     def do_HEAD(self):
         self.server.requests.append(self.path)
         content = FILES[self.path.removeprefix("/microsoft/resnet-18/resolve/main/")]
-        self.send_response(self.server.status)
+        start = int(self.headers.get("Range", "bytes=0-").removeprefix("bytes=").removesuffix("-"))
+        self.send_response(206 if start else self.server.status)
         self.send_header("X-Repo-Commit", "c" * 40)
         self.send_header("ETag", hashlib.sha256(content).hexdigest())
-        self.send_header("Content-Length", str(len(content)))
+        self.send_header("Content-Length", str(len(content) - start))
         self.end_headers()
-        return content
+        return content[start:]
 
     def do_GET(self):
         content = self.do_HEAD()
@@ -71,7 +73,8 @@ def test_a_download_shows_progress_can_be_cancelled_and_happens_once(hub, tmp_pa
     assert step.value is None
     work.close()
     assert downloaded_folder("resnet18") is None
-    assert not list(tmp_path.rglob("*.incomplete"))
+    if not version("huggingface-hub").startswith("1."):  # Earlier clients keep the part, to carry on from it.
+        assert not list(tmp_path.rglob("*.incomplete"))
 
     hub.may_finish.set()
     folder = completed(download("resnet18"))

@@ -16,6 +16,10 @@ def fetch(repository: str, files: list[str]) -> None:
     from huggingface_hub.utils.tqdm import tqdm
 
     class Reporter(tqdm):
+        def __init__(self, *, initial: int = 0, **options: Any) -> None:
+            super().__init__(**options)  # type: ignore[no-untyped-call]
+            self.update(initial)  # Older clients carry on from a cancelled download.
+
         def update(self, n: Any = 1) -> None:
             print(max(n, 0), flush=True)
 

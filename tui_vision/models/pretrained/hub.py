@@ -10,6 +10,7 @@ from tui_vision.progress import SoFar
 
 FILES = ("config.json", "preprocessor_config.json", "model.safetensors")
 SECONDS_PER_STEP = 0.05
+SECONDS_TO_TIDY_UP = 0.5  # for a cancelled download, before it is killed
 
 
 class Pretrained(NamedTuple):
@@ -76,6 +77,8 @@ def _fetch(name: str) -> Generator[SoFar[Path], None, None]:
             process.wait()
         finally:
             process.terminate()
+            listener.join(SECONDS_TO_TIDY_UP)
+            process.kill()
             listener.join()
     if process.returncode or downloaded_folder(name) is None:
         raise InputError(
