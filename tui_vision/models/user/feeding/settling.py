@@ -171,8 +171,9 @@ class _Settling:
             return Ways(usual)
         scales, switches = list[str](), []
         if values_by == "default":
-            whites = [self.trial_data.scale] if self.trial_data.scale != self.white else []
-            scales = [*usual_scales(intake.channels == 3, intake.takes_whole_numbers), *(f"0..{w:g}" for w in whites)]
+            scales += usual_scales(intake.channels == 3, intake.takes_whole_numbers, self.dataset.lazy)
+            if self.trial_data.scale != self.white:  # The test images have another range than the training images.
+                scales.append(f"0..{self.trial_data.scale:g}")
             scales = [scale for scale in scales if self.offset or scale != f"0..{self.white:g}"]
             if self.dataset.colour and intake.channels == 3:
                 switches += ["bgr", "planar"] if intake.layout == "flat" else ["bgr"]

@@ -6,6 +6,7 @@ because it also counts how sure the model was of each wrong answer.
 
 import math
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -21,8 +22,9 @@ from tui_vision.models.user.feeding.intake import Feeder, Intake, ask
 from tui_vision.models.user.feeding.values import Values
 
 SMOOTHING = 0.01  # the share of the truth that is spread over all classes, so that absurd certainty costs something
-SHARPENINGS = (1, 2, 4, 8)
-LEAST_PROBABILITY = 1e-12  # stands in for zero
+BOLDNESS = (1, 1.4, 2, 2.8, 4, 5.6, 8)  # what its logits may be multiplied by
+LOWEST_LOGIT = -50.0  # below the top one. A probability of zero would make the loss infinite
+MARGIN = 0.15  # the share of the loss that a change must save
 
 
 class Way(NamedTuple):
@@ -86,14 +88,18 @@ class Trial:
         """The way to use, and whether the model is well above chance in it."""
         results = _results(first, outputs, matchings)
         usual = results.get(ways.usual)
-        ranked = sorted((way for way in results if results[way].above_chance(1)), key=lambda way: results[way].loss)
+        ranked = sorted((way for way in results if results[way].above_chance(0)), key=lambda way: results[way].loss)
         if not ranked:
             return ways.usual, False
-        if usual and usual.above_chance(3) and not any(results[way].beats(usual, 1) for way in ranked):
+        if usual and usual.above_chance(3) and not any(results[way].clearly_beats(usual, 1) for way in ranked):
             return ways.usual, True
         leaders = list(dict.fromkeys(way._replace(order=0) for way in ranked))[:3]
-        finalists = list(dict.fromkeys([ways.usual, *leaders, *ways.near(leaders[0])]))
+        finalists = list(dict.fromkeys([ways.usual, *leaders]))
         results = _results(self._round(finalists, self._many), outputs, matchings)
+        leader = _winner(results, ways)._replace(order=0)
+        if neighbours := [way for way in ways.near(leader) if way not in results]:
+            with suppress(Exception):  # If it fails in all of these, the leader stands.
+                results |= _results(self._round(neighbours, self._many), outputs, matchings)
         way = _winner(results, ways)
         return way, way in results and results[way].above_chance(3)
 
@@ -147,18 +153,14 @@ class _Result:
     """How well a model did in one way."""
 
     def __init__(self, logits: Array, matching: Matching, labels: Array) -> None:
-        logits = logits - logits.max(axis=1, keepdims=True)
-        logits[np.isneginf(logits)] = math.log(LEAST_PROBABILITY)
-        is_truth = matching.places[None, :] == labels[:, None]
-        truth = np.where(is_truth, logits, -np.inf).max(axis=1)
-        truth[np.isneginf(truth)] = math.log(LEAST_PROBABILITY)  # a class that the model has no output for
+        logits = np.maximum(logits - logits.max(axis=1, keepdims=True), LOWEST_LOGIT)
+        truth = np.where(matching.places[None, :] == labels[:, None], logits, LOWEST_LOGIT).max(axis=1)
         target = (1 - SMOOTHING) * truth + SMOOTHING * logits.mean(axis=1)
-        losses = [np.log(np.exp(factor * logits).sum(axis=1)) - factor * target for factor in SHARPENINGS]
-        self.losses = losses[0]
-        self.loss = float(self.losses.mean())
         # Larger values make a timid model surer, and so lower its loss, without being what it was trained on.
-        # So a way is judged as if the model were as bold as suits it best.
-        self.bold_losses = min(losses, key=np.mean)
+        # So each way is judged as if the model were as bold as suits it best.
+        losses = [np.log(np.exp(factor * logits).sum(axis=1)) - factor * target for factor in BOLDNESS]
+        self.losses: Array = min(losses, key=np.mean)
+        self.loss = float(self.losses.mean())
         self.right = matching.places[logits.argmax(axis=1)] == labels
         self.chance = np.bincount(labels).max() / len(labels)
 
@@ -166,14 +168,16 @@ class _Result:
         error = math.sqrt(self.chance * (1 - self.chance) / len(self.right))
         return bool(self.right.mean() > self.chance + standard_errors * max(error, 0.05 * (1 - self.chance)))
 
-    def beats(self, other: "_Result", standard_errors: float) -> bool:
-        """Whether its loss is lower by a wide margin that is not luck, with no clear cost in accuracy."""
+    def beats(self, other: "_Result", standard_errors: float = 2) -> bool:
+        """Whether its loss is lower by more than luck would make it, with no clear cost in accuracy."""
         # On a log scale, so that a few images with a huge loss do not drown the rest.
-        gains = np.log1p(other.bold_losses) - np.log1p(self.bold_losses)
-        is_wide = self.bold_losses.mean() < 0.85 * other.bold_losses.mean() - 0.02
+        gains = np.log1p(other.losses) - np.log1p(self.losses)
         is_sure = gains.mean() > standard_errors * gains.std() / math.sqrt(len(gains))
         broken, fixed = (other.right & ~self.right).sum(), (self.right & ~other.right).sum()
-        return bool(is_wide and is_sure and broken - fixed <= 2.5 * math.sqrt(broken + fixed))
+        return bool(self.loss < other.loss and is_sure and broken - fixed <= 2.5 * math.sqrt(broken + fixed))
+
+    def clearly_beats(self, other: "_Result", standard_errors: float = 2) -> bool:
+        return self.loss < (1 - MARGIN) * other.loss - 0.02 and self.beats(other, standard_errors)
 
 
 def _results(round_: Round, outputs: Outputs, matchings: Sequence[Matching]) -> dict[Way, _Result]:
@@ -187,22 +191,23 @@ def _results(round_: Round, outputs: Outputs, matchings: Sequence[Matching]) -> 
 
 
 def _winner(results: dict[Way, _Result], ways: Ways) -> Way:
-    """The lowest loss, less each change that does not clearly help."""
+    """The lowest loss, less each change that does not help."""
     usual = results.get(ways.usual)
-    better = [
-        way for way, result in results.items() if result.above_chance(3) and (not usual or result.beats(usual, 2))
-    ]
-    best = min(better, key=lambda way: results[way].loss, default=ways.usual)
-    while True:
-        simpler = (way for way in _less_one_change(best, ways) if way != best and way in better)
-        as_good = next((way for way in simpler if not results[best].beats(results[way], 2)), None)
-        if as_good is None:
-            return best
+    better = {way: result for way, result in results.items() if result.above_chance(3)}
+    better = {way: result for way, result in better.items() if not usual or result.clearly_beats(usual)}
+    best = min(better, key=lambda way: better[way].loss, default=ways.usual)
+    while as_good := next(_simpler_and_as_good(best, better, ways), None):
         best = as_good
+    return best
 
 
-def _less_one_change(way: Way, ways: Ways) -> Iterator[Way]:
-    yield way._replace(order=0)
-    yield way._replace(framing=ways.usual.framing)
-    for field in (*ways.switches, "scale"):
-        yield _with(way, **{field: getattr(ways.usual.values, field)})
+def _simpler_and_as_good(best: Way, results: dict[Way, _Result], ways: Ways) -> Iterator[Way]:
+    undone = [best._replace(order=0), best._replace(framing=ways.usual.framing)]
+    undone += [_with(best, **{field: getattr(ways.usual.values, field)}) for field in (*ways.switches, "scale")]
+    yield from (
+        way for way in undone if way != best and way in results and not results[best].clearly_beats(results[way])
+    )
+    # Two scales can be very close, as ImageNet's and CIFAR's are. The rarer one needs no margin, only to be better.
+    commoner = ways.scales[: ways.scales.index(best.values.scale)] if best.values.scale in ways.scales else ()
+    rescaled = [_with(best, scale=scale) for scale in commoner]
+    yield from (way for way in rescaled if way in results and not results[best].beats(results[way], 1))

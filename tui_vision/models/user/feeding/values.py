@@ -92,8 +92,11 @@ def standardising(mean: Array, std: Array) -> str:
     return next((name for name, meaning in NAMED_SCALES.items() if meaning == text), text)
 
 
-def usual_scales(colour: bool, whole_numbers: bool) -> tuple[str, ...]:
+def usual_scales(colour: bool, whole_numbers: bool, photographs: bool) -> tuple[str, ...]:
     """Those that the trial tries, the commonest first. None of them inverts the image."""
     if whole_numbers:
         return ("0..255",)
-    return ("0..1", "0..255", "-1..1", *(("imagenet", "cifar", "caffe") if colour else ("mnist",)))
+    ranges = ("0..1", "0..255", "-1..1")
+    if not colour:
+        return (*ranges, "mnist")
+    return ("imagenet", *ranges, "caffe") if photographs else ("imagenet", *ranges, "cifar", "caffe")
