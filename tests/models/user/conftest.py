@@ -4,6 +4,14 @@ from textwrap import dedent
 import pytest
 
 from tests.models.user.feeding import DIGITS, load
+from tui_vision.core.workers import single_threaded_blas
+
+
+@pytest.fixture(autouse=True, scope="module")
+def one_thread():
+    """These models are so small that BLAS's threads cost more than they save."""
+    with single_threaded_blas():
+        yield
 
 
 @pytest.fixture

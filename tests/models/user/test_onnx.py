@@ -169,7 +169,7 @@ def test_a_label_output_has_the_last_word(linear_file, width):
     model.graph.node.append(helper.make_node("MatMul", ["pixels", "other"], ["scores"]))
     model.graph.output.append(helper.make_tensor_value_info("scores", TensorProto.FLOAT, ["n", width]))
     onnx.save(model, path)
-    assert (load(path).probabilities(IMAGES).argmax(axis=1) == EXPECTED.argmax(axis=1)).all()
+    assert (load(path, input_scale="source").probabilities(IMAGES).argmax(axis=1) == EXPECTED.argmax(axis=1)).all()
 
 
 @pytest.mark.parametrize("dataset", [UNLABELLED, None])

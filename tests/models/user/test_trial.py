@@ -49,8 +49,15 @@ def test_it_keeps_the_sources_values_when_they_are_right(dataset):
     assert accuracy(model, dataset) == pytest.approx(expected)
 
 
-@pytest.mark.parametrize("timid", [RidgeClassifier(100), LogisticRegression(C=0.02)], ids=repr)
-def test_larger_values_that_only_make_a_timid_model_surer_are_not_taken(timid):
+def test_smaller_values_that_only_make_a_bold_model_less_sure_are_not_taken():
+    bold = LogisticRegression(max_iter=500).fit(
+        DIGITS.images[DIGITS.train[:300]].reshape(-1, 64), DIGITS.labels[DIGITS.train[:300]]
+    )
+    assert not guessed(fed(bold, replace(DIGITS, train=DIGITS.train[:300])).feeding)
+
+
+def test_larger_values_that_only_make_a_timid_model_surer_are_not_taken():
+    timid = RidgeClassifier(100)
     fractions = replace(DIGITS, images=DIGITS.images / np.float32(16), scale=1.0)
     timid.fit(fractions.images[DIGITS.train].reshape(-1, 64), DIGITS.labels[DIGITS.train])
     assert not guessed(fed(timid, fractions).feeding)

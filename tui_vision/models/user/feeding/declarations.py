@@ -95,6 +95,8 @@ def from_config(source: str, config: Settings, model_type: str | None = None) ->
 def from_preprocessor(source: str, settings: Settings) -> Declared:
     """The settings of one of transformers' image processors, with the defaults that their code supplies."""
     kind = str(settings.get("image_processor_type") or settings.get("feature_extractor_type") or "").lower()
+    if "sampling_rate" in settings:  # Models for sound keep a file of the same name.
+        return Declared(source, fault="for another kind of model")
     values = None
     normalises = settings.get("do_normalize", "mobilevit" not in kind)
     if not normalises or "image_mean" in settings:

@@ -22,9 +22,10 @@ from tui_vision.models.user.feeding.intake import Feeder, Intake, ask
 from tui_vision.models.user.feeding.values import Values
 
 SMOOTHING = 0.01  # the share of the truth that is spread over all classes, so that absurd certainty costs something
-BOLDNESS = (1, 1.4, 2, 2.8, 4, 5.6, 8)  # what its logits may be multiplied by
+BOLDNESS = (0.5, 0.7, 1, 1.4, 2, 2.8, 4, 5.6, 8)  # what its logits may be multiplied by
 LOWEST_LOGIT = -50.0  # below the top one. A probability of zero would make the loss infinite
 MARGIN = 0.15  # the share of the loss that a change must save
+SMALL_MARGIN = 0.04  # and that one new scale must save over a commoner one
 
 
 class Way(NamedTuple):
@@ -153,14 +154,14 @@ class _Result:
     """How well a model did in one way."""
 
     def __init__(self, logits: Array, matching: Matching, labels: Array) -> None:
-        logits = np.maximum(logits - logits.max(axis=1, keepdims=True), LOWEST_LOGIT)
-        truth = np.where(matching.places[None, :] == labels[:, None], logits, LOWEST_LOGIT).max(axis=1)
-        target = (1 - SMOOTHING) * truth + SMOOTHING * logits.mean(axis=1)
+        logits = logits - logits.max(axis=1, keepdims=True)
+        is_truth = matching.places[None, :] == labels[:, None]
         # Larger values make a timid model surer, and so lower its loss, without being what it was trained on.
         # So each way is judged as if the model were as bold as suits it best.
-        losses = [np.log(np.exp(factor * logits).sum(axis=1)) - factor * target for factor in BOLDNESS]
+        losses = [_log_losses(factor * logits, is_truth) for factor in BOLDNESS]
         self.losses: Array = min(losses, key=np.mean)
         self.loss = float(self.losses.mean())
+        self.plain_loss = float(losses[BOLDNESS.index(1)].mean())
         self.right = matching.places[logits.argmax(axis=1)] == labels
         self.chance = np.bincount(labels).max() / len(labels)
 
@@ -177,7 +178,16 @@ class _Result:
         return bool(self.loss < other.loss and is_sure and broken - fixed <= 2.5 * math.sqrt(broken + fixed))
 
     def clearly_beats(self, other: "_Result", standard_errors: float = 2) -> bool:
-        return self.loss < (1 - MARGIN) * other.loss - 0.02 and self.beats(other, standard_errors)
+        is_wide = self.loss < (1 - MARGIN) * other.loss - 0.02 and self.plain_loss < other.plain_loss
+        return is_wide and self.beats(other, standard_errors)
+
+
+def _log_losses(logits: Array, is_truth: Array) -> Array:
+    """For each image, minus the log of the probability that its true class got."""
+    logits = np.maximum(logits, LOWEST_LOGIT)
+    truth = np.where(is_truth, logits, LOWEST_LOGIT).max(axis=1)
+    losses: Array = np.log(np.exp(logits).sum(axis=1)) - (1 - SMOOTHING) * truth - SMOOTHING * logits.mean(axis=1)
+    return losses
 
 
 def _results(round_: Round, outputs: Outputs, matchings: Sequence[Matching]) -> dict[Way, _Result]:
@@ -207,7 +217,9 @@ def _simpler_and_as_good(best: Way, results: dict[Way, _Result], ways: Ways) -> 
     yield from (
         way for way in undone if way != best and way in results and not results[best].clearly_beats(results[way])
     )
-    # Two scales can be very close, as ImageNet's and CIFAR's are. The rarer one needs no margin, only to be better.
+    # Two scales can be very close, as ImageNet's and CIFAR's are. The commoner one takes a near tie.
     commoner = ways.scales[: ways.scales.index(best.values.scale)] if best.values.scale in ways.scales else ()
     rescaled = [_with(best, scale=scale) for scale in commoner]
-    yield from (way for way in rescaled if way in results and not results[best].beats(results[way], 1))
+    for way in filter(results.__contains__, rescaled):
+        if results[best].loss > (1 - SMALL_MARGIN) * results[way].loss or not results[best].beats(results[way], 1):
+            yield way
