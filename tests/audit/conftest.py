@@ -15,10 +15,10 @@ weights = np.load(Path(__file__).with_name("weights.npy"))
 def good(images):
     return np.reshape(images, (len(images), -1)).astype(float) / 255 @ weights
 
-def half_blind(images):
-    scores = good(images)
-    scores[:, 0] -= 1000
-    return scores
+def top_row(images):
+    images = np.array(images)
+    images[:, 1:] = 128
+    return good(images)
 
 def unit(images):
     return good(np.clip(images, 0, 1) * 255)

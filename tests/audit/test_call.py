@@ -153,14 +153,14 @@ def test_a_failed_check_says_why_and_on_which_images(make_case):
     old = audit(models["good"], images, labels, fail_under=0.1)
     old.check()
     for baseline in (old, models["good"]):
-        report = audit(models["half_blind"], images, labels, baseline=baseline)
+        report = audit(models["top_row"], images, labels, baseline=baseline)
         assert isinstance(report, Report)
         assert not report.passed
         assert report.against_baseline.worst_case.result == "worse"
-        assert set(labels[list(report.against_baseline.worst_case.broken)]) == {"a"}
-    with pytest.raises(AssertionError, match="half_blind is significantly worse than the baseline good") as failure:
+        assert set(report.against_baseline.worst_case.broken) == set(report.failing_indices) - set(old.failing_indices)
+    with pytest.raises(AssertionError, match="top_row is significantly worse than the baseline good") as failure:
         report.check()
-    assert f"\n  {report.worst_images[0].index} " in str(failure.value)
+    assert f"\n  {report.fragile_images[0].index} " in str(failure.value)
     assert len(str(failure.value).splitlines()) < 60
     missed = audit(models["good"], images, labels, fail_under=0.99)
     assert "is under 99.00%" in repr(missed)

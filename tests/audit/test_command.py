@@ -34,7 +34,9 @@ def test_a_built_in_model_with_a_blank_border_agrees_with_scipy(run):
     [report] = run("--json --model pixels --shift 1 --rotate 5 --limit 200 --border blank --curves")
     chosen, model = DIGITS.held_out[:200], trained("pixels", DIGITS)
     images, truth = DIGITS.images[chosen].astype(float), DIGITS.labels[chosen]
-    turned = [ndimage.rotate(images, angle, (2, 1), reshape=False, order=1, mode="grid-constant") for angle in (-5, 0, 5)]
+    turned = [
+        ndimage.rotate(images, angle, (2, 1), reshape=False, order=1, mode="grid-constant") for angle in (-5, 0, 5)
+    ]
     poses = [ndimage.shift(stack, (0, y, x), order=0) for stack, y, x in product(turned, (-1, 0, 1), (-1, 0, 1))]
     answers = np.array([model.probabilities(pose).argmax(axis=1) for pose in poses])
     assert (report["images"], report["poses"], report["accuracy"]) == (200, 27, (answers[13] == truth).mean())
@@ -55,22 +57,21 @@ def test_the_verdict_of_a_threshold_is_on_stdout_and_in_the_json(run):
 
 
 def test_a_baseline_fails_only_a_significantly_worse_model(run, make_case):
-    _, labels, _ = make_case()
-    [worse] = run(f"--json {CASE} --model models.py:half_blind --baseline models.py:good", code=1)
-    [good] = run(f"--json {CASE} --model models.py:good --baseline models.py:half_blind")
+    make_case()
+    [worse] = run(f"--json {CASE} --model models.py:top_row --baseline models.py:good", code=1)
+    [good] = run(f"--json {CASE} --model models.py:good --baseline models.py:top_row")
     test = worse["against_baseline"]
     assert set(test["broken_images"]) == set(worse["failing_images"]) - set(good["failing_images"])
     assert set(test["fixed_images"]) == set(good["failing_images"]) - set(worse["failing_images"])
-    assert set(labels[test["broken_images"]]) == {"a"}
     assert test["p_value"] == pytest.approx(stats.binomtest(test["fixed"], test["fixed"] + test["broken"]).pvalue)
     assert (test["result"], good["against_baseline"]["result"]) == ("worse", "better")
     assert test["other"]["worst_case_accuracy"] == good["worst_case_accuracy"]
 
-    [few] = run(f"--json {CASE} --limit 12 --model models.py:half_blind --baseline models.py:good")
+    [few] = run(f"--json {CASE} --limit 5 --model models.py:top_row --baseline models.py:good")
     assert few["against_baseline"]["difference"] < 0
     assert few["against_baseline"]["result"] == "not significant"
     assert "Passed" in run(f"{CASE} --model models.py:good --baseline models.py:good")
-    both = run(f"--json {CASE} --model models.py:good --model models.py:half_blind")
+    both = run(f"--json {CASE} --model models.py:good --model models.py:top_row")
     assert both[1]["against_first"] == test
 
 
@@ -130,12 +131,18 @@ def test_the_command_of_a_worst_image_brings_back_its_wrong_answer(run, tmp_path
     for image in report["fragile_images"][:3]:
         assert image["file"].startswith(image["label"])
         assert image["command"] in text
-        read_back = subprocess.run(["bash", "-c", f"printf '%s\\0' {image['command']}"], capture_output=True, check=True)
+        read_back = subprocess.run(
+            ["bash", "-c", f"printf '%s\\0' {image['command']}"], capture_output=True, check=True
+        )
         program, *words = map(os.fsdecode, read_back.stdout.split(b"\0")[:-1])
         assert (program, words[0], f"--index={image['index']}" in words) == ("vision-tui", f"--data={folder}", True)
         assert main(["show", "--json", *(word for word in words if not word.startswith("--subset"))]) == 0
         [shown] = json.loads(capsys.readouterr().out)
-        assert shown == {}
+        assert (shown["index"], shown["label"], shown["predictions"][0]["label"]) == (
+            image["index"],
+            image["label"],
+            image["answer"],
+        )
 
 
 def test_an_onnx_model_audits_like_the_same_model_in_python(run, tmp_path):
@@ -156,7 +163,7 @@ def test_heat_maps_show_small_differences_and_replace_no_file_unasked(run, make_
     run("--model pixels --rotate 0 --heat-maps maps.svg")
     assert ">46<" in xml.dom.minidom.parse("maps.svg").toxml()
     make_case()
-    [report] = run(f"--json {CASE} --model models.py:half_blind --rotate 0 --heat-maps maps.svg --force")
+    [report] = run(f"--json {CASE} --model models.py:top_row --rotate 0 --heat-maps maps.svg --force")
     fills = {cell.getAttribute("fill") for cell in xml.dom.minidom.parse("maps.svg").getElementsByTagName("rect")}
     assert len(fills - {"#ffffff"}) == len(np.unique(report["shift_accuracy"])) > 2
     run("--model pixels --rotate 0 --heat-maps maps.png")

@@ -59,7 +59,7 @@ def test_a_report_holds_every_part_in_order(run):
     ]
     for file in ("a.html", "a.md"):
         text, place = page_of(file).text, 0
-        assert text.index(parts[0]) < 5
+        assert text.strip("\n❌ ").startswith(parts[0])
         for part in parts:
             place = text.index(part, place)
     assert len(Path("a.md").read_text("utf-8")) < 65_536  # the most that a comment on GitHub holds
@@ -90,7 +90,7 @@ def test_users_names_stay_text(make_case, tmp_path, suffix):
     pages = []
     for names, model_name in [(NAMES, "<script>*x*</script>\x1b[2J"), (("a", "b", "c"), "plain")]:
         images, labels, models = make_case(names=names)
-        report = audit(models["good"], images, labels, name=model_name, baseline=models["half_blind"], rotate=5)
+        report = audit(models["good"], images, labels, name=model_name, baseline=models["top_row"], rotate=5)
         report.save(tmp_path / f"report{suffix}")
         pages.append(page_of(tmp_path / f"report{suffix}"))
     awkward, plain = pages

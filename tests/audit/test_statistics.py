@@ -55,12 +55,16 @@ def test_the_means_interval_holds_though_an_images_poses_fail_together(images, h
     assert misses >= 0.015 or images < 500 or truth > 0.9
 
 
-def simulated_results(images, fixes, breaks):
+def simulated_tests(images, fixes, breaks):
     """Two models that share most of their right answers, as real ones do."""
     draws = np.random.default_rng(0).random((TRIALS, images))
     shared = draws > 0.4
     right, other = shared | (draws < fixes), shared | ((fixes <= draws) & (draws < fixes + breaks))
-    return np.array([paired_test(np.arange(images), *pair).result for pair in zip(right, other, strict=True)])
+    return [paired_test(np.arange(images), *pair) for pair in zip(right, other, strict=True)]
+
+
+def simulated_results(images, fixes, breaks):
+    return np.array([test.result for test in simulated_tests(images, fixes, breaks)])
 
 
 @pytest.mark.parametrize(("images", "disagreement"), [(30, 0.2), (500, 0.02), (2000, 0.2)])
@@ -68,6 +72,12 @@ def test_equal_models_are_told_apart_at_most_one_time_in_twenty(images, disagree
     results = simulated_results(images, disagreement / 2, disagreement / 2)
     assert (results != "not significant").mean() <= 0.05 + CHANCE
     assert (results == "worse").mean() <= 0.025 + CHANCE  # how often a gate fails for nothing
+
+
+@pytest.mark.parametrize(("images", "fixes", "breaks"), [(30, 0.02, 0.1), (200, 0.03, 0.08), (1000, 0.3, 0.01)])
+def test_the_interval_of_a_difference_misses_at_most_one_time_in_twenty(images, fixes, breaks):
+    intervals = [test.interval for test in simulated_tests(images, fixes, breaks)]
+    assert np.mean([not low <= fixes - breaks <= high for low, high in intervals]) <= 0.05 + CHANCE
 
 
 def test_a_real_loss_of_three_points_is_found():

@@ -30,7 +30,7 @@ class Findings:
     scope: str  # which of its images were chosen, in words
     grid: Grid
     survey: Survey  # in the grid's poses
-    answer_names: tuple[str, ...]  # one for each of the model's classes
+    class_names: tuple[str, ...]  # the model's, which begin with the data's classes, in words where it has them
     standard: tuple[Condition, ...]
     curves: Mapping[str, Mapping[float, Estimate]]  # accuracy at each value of each alteration
     layers: tuple[LayerChanges, ...]  # under each of a few shifts, if the model has layers
@@ -92,14 +92,14 @@ class Findings:
         present, places, counts = np.unique(self.survey.truth, return_inverse=True, return_counts=True)
         unaltered = estimate_shares(np.bincount(places, self._right_unaltered), counts)
         worst_case = estimate_shares(np.bincount(places, self._always_right), counts)
-        labels = [self.dataset.classes[label] for label in present]
-        return tuple(map(ClassResult, labels, counts.tolist(), unaltered, worst_case))
+        labels = [self.class_names[label] for label in present]
+        return tuple(map(ClassResult, labels, present.tolist(), counts.tolist(), unaltered, worst_case))
 
     @property
     def missing_classes(self) -> tuple[str, ...]:
         """The data's classes that no audited image has. The figures say nothing about them."""
-        present = {result.label for result in self.classes}
-        return tuple(label for label in self.dataset.classes if label not in present)
+        present = {result.position for result in self.classes}
+        return tuple(label for position, label in enumerate(self.dataset.classes) if position not in present)
 
     @property
     def shift_accuracy(self) -> Array:
@@ -131,7 +131,7 @@ class Findings:
     def commonest_mistakes(self, count: int) -> list[tuple[str, str, int]]:
         """(label, answer, times), counted over all poses."""
         return [
-            (self.dataset.classes[truth], self.answer_names[answer], times)
+            (self.class_names[truth], self.class_names[answer], times)
             for truth, answer, times in self.survey.commonest_mistakes(count)
         ]
 
@@ -187,8 +187,8 @@ class Findings:
         return WorstImage(
             index=index,
             file=self.dataset.files[index] if self.dataset.files else None,
-            label=self.dataset.classes[truth],
-            answer=self.answer_names[answers[row]],
+            label=self.class_names[truth],
+            answer=self.class_names[answers[row]],
             alteration=pose,
             wrong_poses=self.poses - int(self._right_poses[column]),
             command_words=self.origin.explorer + where if self.origin.explorer else (),

@@ -91,7 +91,7 @@ def measure(
         scope=_scope(scored.covered, plan),
         grid=grid,
         survey=scored.only(grid.poses),
-        answer_names=model.classes,
+        class_names=model.classes,
         standard=_conditions(scored.only(standard), dataset),
         curves={
             alteration: dict(zip(swept[alteration], _accuracies(scored.only(curve)), strict=True))
@@ -144,7 +144,9 @@ def _scope(audited: int, plan: Plan) -> str:
 
 def _notes(name: str, model: Model, plan: Plan, scored: Survey) -> list[str]:
     dataset = plan.dataset
-    notes = [*dataset.notes, *dataset.late_notes()]
+    # The report says which classes the audited images lack, and those need not be the held-out images.
+    about_missing_classes = dataset.split_notes()[-1:] if dataset.missing_classes else ()
+    notes = [note for note in (*dataset.notes, *dataset.late_notes()) if note not in about_missing_classes]
     if model.learned_here and np.isin(scored.images, dataset.train).any():
         notes.append(f"{name} has trained on some of these images, which flatters it")
     if guessed(model.feeding):

@@ -27,6 +27,7 @@ class WorstImage:
 
 class ClassResult(NamedTuple):
     label: str
+    position: int  # among the data's classes
     images: int
     accuracy: Estimate
     worst_case_accuracy: Estimate

@@ -68,7 +68,8 @@ def _element(block: Block) -> str:
             return _curves(block.curves)
         case blocks.Gallery():
             cards = "".join(_card(block, image) for image in block.images)
-            return f'<h3>{_inline(block.title)}</h3><div class="cards">{cards}</div>'
+            kind = "photographs" if max(block.result.posed_shape) > _LARGEST_EXACT_PICTURE else "small"
+            return f'<h3>{_inline(block.title)}</h3><div class="cards {kind}">{cards}</div>'
         case blocks.Command():
             return f"<pre>{escape(shell_command(block.words))}</pre>"
 

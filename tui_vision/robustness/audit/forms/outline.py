@@ -52,10 +52,10 @@ def _caveats(models: Sequence[Findings]) -> list[str]:
     lines = [relayed(note) for result in models for note in result.notes]
     for result in models:
         if missing := result.missing_classes:
-            classes = len(result.dataset.classes)
-            lines.append(f"{len(missing):,} of the {classes:,} classes have no audited image: {some_names(missing)}.")
+            share = f"{len(missing):,} of the {len(result.dataset.classes):,} classes"
+            lines.append(f"No audited image is from {share}: {some_names(missing)}")
         if result.unreadable:
-            lines.append(f"{counted(result.unreadable, 'picture')} could not be read, and count in no figure.")
+            lines.append(f"The figures leave out {counted(result.unreadable, 'picture')} that could not be read.")
     return list(dict.fromkeys(lines))
 
 
@@ -163,13 +163,13 @@ def _class_tables(models: Sequence[Findings], is_alone: bool) -> Iterator[Table]
     header = ["class", "images"]
     for result in models:
         header += [figure if is_alone else f"{named(result.model)} {figure}" for figure in ("accuracy", "worst case")]
-    by_label = [{one.label: one for one in result.classes} for result in models]
-    shared = [one for one in models[-1].classes if all(one.label in classes for classes in by_label)]
+    by_position = [{one.position: one for one in result.classes} for result in models]
+    shared = [one for one in models[-1].classes if all(one.position in classes for classes in by_position)]
     rows: list[list[Cell]] = []
     for one in sorted(shared, key=lambda one: (one.worst_case_accuracy.value, one.accuracy.value)):
         rows.append([named(one.label), f"{one.images:,}"])
-        for classes in by_label:
-            rows[-1] += [classes[one.label].accuracy, classes[one.label].worst_case_accuracy]
+        for classes in by_position:
+            rows[-1] += [classes[one.position].accuracy, classes[one.position].worst_case_accuracy]
     yield Table(header, rows[:_CLASSES_LISTED])
     if rest := rows[_CLASSES_LISTED:]:
         yield Table(header, rest, folded_under=f"The other {len(rest):,}")
@@ -179,7 +179,11 @@ def _worst_images(models: Sequence[Findings], listed: int) -> Iterator[Block]:
     def gallery(what: str, result: Findings, among: Sequence[int]) -> Iterator[Gallery]:
         wanted = set(among)
         if chosen := [index for index in result.failing_indices if index in wanted][:listed]:
-            extent = f"the worst {len(chosen)} of {len(among):,}" if len(chosen) < len(among) else counted(len(among), "image")
+            extent = (
+                f"the worst {len(chosen)} of {len(among):,}"
+                if len(chosen) < len(among)
+                else counted(len(among), "image")
+            )
             yield Gallery(f"{what}: {extent}", result, result.describe(chosen))
 
     if not listed:

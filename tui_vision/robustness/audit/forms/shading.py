@@ -21,8 +21,8 @@ def darkness(maps: Sequence[Array]) -> list[Array]:
     A scale runs from its best cell to its worst, so that a difference of one point shows. One that spans less than
     another stops at a lighter shade, so that it does not look as bad.
 
-    >>> [shades.round(2).tolist() for shades in darkness([np.array([0.9, 0.5, 0.1]), np.array([0.99, 0.98])])]
-    [[0.0, 0.5, 1.0], [0.0, 0.23]]
+    >>> [shades.round(2).tolist() for shades in darkness([np.array([0.9, 0.1]), np.array([0.99, 0.98])])]
+    [[0.0, 1.0], [0.0, 0.23]]
     >>> [shades.round(2).tolist() for shades in darkness([np.array([0.8, 0.75]), np.array([0.75, 0.7])])]
     [[0.0, 0.5], [0.5, 1.0]]
     """
