@@ -1,7 +1,6 @@
 """`vision-tui layers`: how far each layer of a network changes under an alteration."""
 
 from argparse import Namespace
-from collections.abc import Collection
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,7 +17,7 @@ from tui_vision.models.user import feeding_json
 from tui_vision.options.table import DATA_OPTIONS, FEEDING_OPTIONS
 from tui_vision.options.unused import refuse
 from tui_vision.progress import completed
-from tui_vision.robustness.layer_changes import LayerChanges, NoLayers, Row, layer_changes
+from tui_vision.robustness.layer_changes import NO_LAYERS, LayerChanges, Row, layer_changes
 from tui_vision.robustness.pictures import needs_preparing, picture_data, prepared
 from tui_vision.robustness.presenting import feeding_of, presented
 
@@ -77,8 +76,8 @@ def _finding(work: Workspace, name: str, model: Model, arguments: Namespace) -> 
     alteration = work.alteration(dataset.usual_border, _USUAL_ALTERATION)
     try:
         changes = completed(layer_changes(model, dataset, indices, alteration), f"looking into {name}", work.bar)
-    except NoLayers as error:
-        raise InputError(f"{name} {error}") from error
+    except InputError as error:
+        raise InputError(f"{name} {error}") if str(error) == NO_LAYERS else error from None
     subject = f"the mean of {changes.images:,} images of {dataset.name}"
     answers = ""
     if len(indices) == 1:
@@ -134,7 +133,7 @@ def _json_rows(name: str, finding: _Finding) -> list[dict[str, Any]]:
 
 def _text(name: str, finding: _Finding, unfold: bool) -> list[str]:
     changes = finding.changes
-    unfolded: Collection[str] = {layer.block for layer in changes.layers} if unfold else ()
+    unfolded = changes.blocks if unfold else []
     rows = changes.rows(unfolded)
     heading, *lines = table([["layer", "shape", "stride", "change", "after moving"], *map(_cells, rows)], left=2)
     return [

@@ -97,12 +97,12 @@ def answer(state: State, lab: Lab, name: str) -> Outcome[Answer]:
 
     def at_once(model: Model) -> Outcome[Answer]:
         try:
-            return ready(_answer(model, *image_in_hand(state, model), alteration))
+            return ready(answer_for(model, *image_in_hand(state, model), alteration))
         except InputError as error:
             return failed(error)
 
     def behind_the_screen(model: Model, dataset: Dataset, index: int) -> Work[Answer]:
-        yield SoFar(1.0, _answer(model, dataset, index, alteration))
+        yield SoFar(1.0, answer_for(model, dataset, index, alteration))
 
     if name in RECIPES and not state.dataset.lazy:  # These are quick enough to answer within the frame.
         return model_of(state, lab, name).then(at_once)
@@ -110,7 +110,7 @@ def answer(state: State, lab: Lab, name: str) -> Outcome[Answer]:
 
 
 @lru_cache(maxsize=32)
-def _answer(model: Model, dataset: Dataset, index: int, alteration: Alteration) -> Answer:
+def answer_for(model: Model, dataset: Dataset, index: int, alteration: Alteration) -> Answer:
     probabilities = model.probabilities(presented(model, dataset, index, alteration)[None])[0]
     has_label = bool(dataset.classes) and model.knows_data
     is_right = bool(probabilities.argmax() == dataset.labels[index]) if has_label else None

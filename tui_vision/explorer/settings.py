@@ -9,13 +9,14 @@ from tui_vision.core.features import NORMS
 from tui_vision.data import SAMPLE_PHOTOS, read_picture
 from tui_vision.data.source import Source
 from tui_vision.errors import InputError
+from tui_vision.explorer.actions import layers
 from tui_vision.explorer.appearance import PictureStyle, Theme
 from tui_vision.explorer.background.lab import Lab
 from tui_vision.explorer.controls import Controls
 from tui_vision.explorer.kernel import RESPONSES, parse_kernel
 from tui_vision.explorer.maps import fitted, map_shapes
 from tui_vision.explorer.scoreboards import curves_of
-from tui_vision.explorer.state import Cursor, State, opening, with_data
+from tui_vision.explorer.state import Act, Cursor, State, opening, with_data
 from tui_vision.explorer.subject import opened
 from tui_vision.models import RECIPES
 from tui_vision.models.catalogue import kind_of
@@ -47,6 +48,7 @@ class Setting(NamedTuple):
     read: Callable[[State, str], State] | None = None  # None for those that `configured` reads together
     option: Option | None = None  # None for those that the text commands share, and describe
     repeatable: bool = False  # `read` is given each text in turn, and otherwise only the last
+    ask: Act | None = None  # in place of `read`, where only the model knows what is valid
 
 
 def _choice(
@@ -237,6 +239,27 @@ SETTINGS = {
         lambda state, text: state.looking(cell=_pair("the cell", text, (max(1, len(state.dataset.classes)), 10**6))),
         Option("ROW,COLUMN", "of the confusion matrix"),
     ),
+    "unfold": Setting(
+        lambda state: sorted(layers.shown(state).unfolded),
+        option=Option("STAGE", "repeatable: a stage whose layers the Layers view lists"),
+        repeatable=True,
+        ask=layers.unfold,
+    ),
+    "layer": Setting(
+        lambda state: layers.shown(state).layer,
+        option=Option("NAME", "the selected layer or stage, or lost for whichever loses the shift"),
+        ask=layers.show_layer,
+    ),
+    "channel": Setting(
+        lambda state: layers.shown(state).channel,
+        option=Option("N", "of the selected layer, or strongest"),
+        ask=layers.show_channel,
+    ),
+    "layer-cell": Setting(
+        lambda state: _joined(layers.shown(state).cell),
+        option=Option("ROW,COLUMN", "mark the pixels that reach this cell of the selected layer, or none"),
+        ask=layers.show_cell,
+    ),
     "augment": Setting(
         lambda state: _yes_or_no(state.focus.training.augment),
         lambda state, text: state.looking(training=state.focus.training._replace(augment=is_yes("augment", text))),
@@ -280,9 +303,11 @@ def configured(state: State, given: Given, lab: Lab) -> State:
     state = state.trying(skip=skip_from(given, state.setup.skip))
     for name, setting in SETTINGS.items():
         texts = given.get(name, ())
-        if setting.read is not None:
-            for text in texts if setting.repeatable else texts[-1:]:
+        for text in texts if setting.repeatable else texts[-1:]:
+            if setting.read is not None:
                 state = setting.read(state, text)
+            elif setting.ask is not None:
+                state = setting.ask(state, lab, text)
     changes_maps = given.keys() & {"kernel", "dials", "padding", "conv-stride", "dilation", "inspect"}
     return fitted(state) if changes_maps else state
 

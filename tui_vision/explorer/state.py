@@ -21,7 +21,7 @@ from tui_vision.options.table import Subset, indices_of
 Fields = ParamSpec("Fields")
 
 # The views and pages that an action goes to by name. Any other needs no entry here.
-Landmark = Literal["explore", "robustness", "confusion", "occlusion", "learn", "draw", "tour"]
+Landmark = Literal["explore", "robustness", "confusion", "occlusion", "layers", "learn", "draw", "tour"]
 InspectedMap = Literal["convolved", "pooled"]
 Request = Literal["quit", "suspend", "redraw"]
 
@@ -48,6 +48,16 @@ class WatchedTraining(NamedTuple):
     attempt: int = 0
     pause_at: int | None = None
     kernel: int = 0  # the one that is kept in sight
+
+
+class LayerFocus(NamedTuple):
+    """What the Layers view has selected in one model."""
+
+    model: str = ""
+    layer: str | None = None  # or block; None follows the layer that loses the shift
+    channel: int | None = None  # None is the strongest
+    cell: tuple[int, int] | None = None
+    unfolded: frozenset[str] = frozenset()
 
 
 class Message(NamedTuple):
@@ -113,6 +123,7 @@ class Focus:
     cell: tuple[int, int] | None = None  # of the confusion matrix; None is the commonest mistake
     last_mistake: int | None = None  # the image that the search for mistakes last went to
     training: WatchedTraining = WatchedTraining()
+    layers: LayerFocus = LayerFocus()
     pen: Pen = Pen()
     lesson: int = 0  # in the tour's menu
 

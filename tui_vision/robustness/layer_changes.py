@@ -20,18 +20,12 @@ from tui_vision.progress import SoFar, Work
 from tui_vision.robustness.presenting import Presenter
 
 WITH_LAYERS = "convnet, robust, strided, resnet18, resnet50, hf: models, ONNX networks and PyTorch modules"
+NO_LAYERS = f"has no layers to look into. These have: {WITH_LAYERS}"  # It follows the model's name.
 NOTICEABLE = 0.005  # the least change that does not round to 0%
 _VALUES_AT_ONCE = 4_000_000  # in all the layers of one batch, so that memory does not grow with the images
 _MOST_AT_ONCE = 64
 
 Shift = tuple[float, float]  # (down, right)
-
-
-class NoLayers(InputError):
-    """The message follows the model's name."""
-
-    def __init__(self) -> None:
-        super().__init__(f"has no layers to look into. These have: {WITH_LAYERS}")
 
 
 class LayerChange(NamedTuple):
@@ -69,6 +63,11 @@ class LayerChanges:
     recentres: bool
 
     @property
+    def blocks(self) -> list[str]:
+        """Those that hold more than one layer, and so can be folded."""
+        return [row.name for row in self.rows() if len(row.positions) > 1]
+
+    @property
     def only_shifted(self) -> bool:
         return any(self.shift) and replace(self.alteration, right=0, down=0).changes_nothing
 
@@ -87,6 +86,10 @@ class LayerChanges:
         layer, lost_at = self.layers[position], self.lost_at
         carries = self.only_shifted and not self.recentres and layer.stride is not None and self._in_step(layer.stride)
         return carries and layer.aligned_change >= NOTICEABLE and (lost_at is None or position < lost_at)
+
+    def cells_moved(self, stride: int | None) -> tuple[int, int]:
+        """How far a map of this stride is moved, down and right, before it is compared."""
+        return _cells_moved(self.shift, stride) if stride and not self.recentres else (0, 0)
 
     def rows(self, unfolded: Collection[str] = ()) -> list[Row]:
         """With every block folded but those that are named."""
@@ -173,14 +176,14 @@ class LayerChanges:
 
 def layers_of(model: Model) -> Layers:
     if model.layers is None:
-        raise NoLayers
+        raise InputError(NO_LAYERS)
     return model.layers
 
 
 def outputs_of(model: Model, images: Array) -> Sequence[LayerOutput]:
     outputs = layers_of(model).outputs(images)
     if not outputs:
-        raise NoLayers
+        raise InputError(NO_LAYERS)
     return outputs
 
 
@@ -221,7 +224,7 @@ def compared(
     for original, altered in zip(before, after, strict=True):
         change = aligned = relative_change(original.values, altered.values)
         if original.stride and any(shift) and not recentres:
-            moved = np.roll(original.values, cells_moved(shift, original.stride), axis=(2, 3))
+            moved = np.roll(original.values, _cells_moved(shift, original.stride), axis=(2, 3))
             aligned = relative_change(_middle(moved), _middle(altered.values))
         shape = original.values.shape[1:]
         layers.append(
@@ -241,7 +244,7 @@ def relative_change(before: Array, after: Array) -> float:
     return float(np.divide(difference, length, out=np.sign(difference), where=length > 0).mean())
 
 
-def cells_moved(shift: Shift, stride: int) -> tuple[int, int]:
+def _cells_moved(shift: Shift, stride: int) -> tuple[int, int]:
     """The nearest whole number of cells. Half way, it is the even number."""
     return round(shift[0] / stride), round(shift[1] / stride)
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Literal, NamedTuple
 
-from tui_vision.explorer.actions import drawing, scoreboards, screen
+from tui_vision.explorer.actions import drawing, layers, scoreboards, screen
 from tui_vision.explorer.actions.dialogs import pressed_in
 from tui_vision.explorer.background.lab import Lab
 from tui_vision.explorer.dialogs import KernelEditor, Picker
@@ -52,6 +52,14 @@ def point(state: State, lab: Lab, pointer: Pointer) -> State:
             return state.looking(curve=name)
         case "model" if name in state.lineup.models:
             return state.lining_up(chosen=name)
+        case "layer":
+            return layers.click_layer(state, lab, name)
+        case "channel":
+            return layers.show_channel(state, lab, name)
+        case "kernel":
+            return layers.click_kernel(state, lab, name)
+        case "layer-cell":
+            return layers.show_cell(state, lab, f"{row},{column}")
         case "step":
             return drawing.switch_step(state, lab, name)
         case "lesson":

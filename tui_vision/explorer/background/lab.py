@@ -2,7 +2,8 @@
 
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
-from typing import NamedTuple, TypeVar
+from dataclasses import replace
+from typing import Any, NamedTuple, TypeVar
 
 from tui_vision.core import Dials
 from tui_vision.data import Dataset
@@ -20,6 +21,7 @@ Value = TypeVar("Value")
 
 KEPT_DATASETS = 8
 KEPT_MODELS = 48
+KEPT_LARGE_RESULTS = 3
 
 
 class Datasets:
@@ -100,12 +102,29 @@ def _built(order: Order, weights: Weights) -> Outcome[Learned]:
 class Results:
     def __init__(self, scheduler: Scheduler) -> None:
         self._scheduler = scheduler
+        self._large: OrderedDict[tuple[str, Model, Hashable], None] = OrderedDict()
+        self._last_large: dict[Model, Any] = {}  # at most one
 
     def get(
         self, name: str, model: Model, key: Hashable, doing: str, work: Callable[[], Work[Value]], urgent: bool = False
     ) -> Outcome[Value]:
         """Something that the model is asked. `key` holds all else that the answer depends on."""
         return self._scheduler.ask(lane_of(name), (model, key), doing, lambda _: work(), urgent)
+
+    def get_large(
+        self, name: str, model: Model, key: Hashable, doing: str, work: Callable[[], Work[Value]]
+    ) -> Outcome[Value]:
+        """Like `get`, for a result of many megabytes. Until it is ready, the model's last one stands in for it."""
+        outcome = self.get(name, model, key, doing, work, urgent=True)
+        self._large[lane_of(name), model, key] = None
+        self._large.move_to_end((lane_of(name), model, key))
+        for lane, asked, question in self._large:
+            if (value := self._scheduler.peek(lane, (asked, question)).value) is not None:
+                self._last_large = {asked: value}
+        if len(self._large) > KEPT_LARGE_RESULTS:
+            (lane, asked, question), _ = self._large.popitem(last=False)
+            self._scheduler.forget(lane, (asked, question))
+        return outcome if outcome.done else replace(outcome, value=self._last_large.get(model))
 
 
 def lane_of(model: str) -> str:

@@ -85,6 +85,9 @@ class Scheduler:
             del self._lanes[lane].jobs[key]
         return outcome
 
+    def forget(self, lane: str, key: Hashable) -> None:
+        self._lanes[lane].jobs.pop(key, None)
+
     def peek(self, lane: str, key: Hashable) -> Outcome[Any]:
         """How far a job got, without asking for more."""
         job = self._lanes[lane].jobs.get(key) if lane in self._lanes else None

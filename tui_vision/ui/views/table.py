@@ -10,6 +10,7 @@ from tui_vision.explorer.actions import (
     images,
     inspector,
     kernels,
+    layers,
     learning,
     models,
     scoreboards,
@@ -20,6 +21,7 @@ from tui_vision.explorer.state import State
 from tui_vision.explorer.tour import flow
 from tui_vision.ui.scene import paint_page
 from tui_vision.ui.views import bank, draw, explore, learn, tour
+from tui_vision.ui.views.layers import view as layers_view
 from tui_vision.ui.views.robustness import confusion, curves, occlusion, shifts, standard
 
 _ARROWS = {"left h": "left", "up k": "up", "down j": "down", "right l": "right"}
@@ -147,6 +149,33 @@ ROBUSTNESS = View(
     ),
 )
 
+LAYERS = View(
+    "layers",
+    layers_view.paint,
+    panels=("maps", "channels", "kernels"),
+    keys=(
+        keys(
+            "Layers: cursor",
+            Action("Move the cursor {}", layers.move_cursor, _ARROWS, "move"),
+            Action("{} layer", layers.step_layer, {"pageup": "previous", "pagedown": "next"}, "layer"),
+            Action("Close the cursor", layers.switch_cursor, {"escape": ""}, "close", for_lessons=False),
+            when=layers.has_cursor,
+        ),
+        keys(
+            "Layers",
+            Action("{} layer", layers.step_layer, {"up k pageup": "previous", "down j pagedown": "next"}, "layer"),
+            Action("{} channel", layers.step_channel, {"[": "previous", "]": "next"}, "channel"),
+            Action("Which pixels reach a cell? A cursor", layers.switch_cursor, {"i": ""}, "cell"),
+            Action("Unfold or fold a stage", layers.fold_or_unfold, {"space": ""}, "unfold"),
+            Action("Zoom to the maps, all channels, then the kernels", screen.zoom, {"z": ""}, "zoom"),
+            Action(f"Show {layers.EXAMPLE}, which has layers", layers.show_example, {"L": ""}),
+        ),
+        ALTERING,
+        IMAGES,
+        MODELS,
+    ),
+)
+
 LEARN = View(
     "learn",
     paint_page,
@@ -204,4 +233,4 @@ TOUR = View(
     ),
 )
 
-VIEWS = EXPLORE, BANK, ROBUSTNESS, LEARN, DRAW, TOUR
+VIEWS = EXPLORE, BANK, ROBUSTNESS, LAYERS, LEARN, DRAW, TOUR

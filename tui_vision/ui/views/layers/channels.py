@@ -1,0 +1,104 @@
+"""Many channels at once, strongest first: their maps, or the first layer's kernels."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from tui_vision.explorer.appearance import Appearance
+from tui_vision.explorer.layers import Inside, Selection
+from tui_vision.ui.drawing.canvas import Canvas
+from tui_vision.ui.drawing.layout import tiles
+from tui_vision.ui.drawing.pictures import least_room, picture
+from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED
+from tui_vision.ui.views.layers.maps import channel_of, draw_map, scale_of
+
+_SMALLEST = 6  # pixels that a side is drawn at, however few cells it has
+
+
+def paint_strongest(canvas: Canvas, appearance: Appearance, found: Inside, now: Selection) -> None:
+    """Beside the selected channel. The first layer has its kernels there."""
+    if not now.row.layer.has_map:
+        return
+    if now.position == 0 and _has_kernels(found):
+        _kernels(canvas.rule("kernels"), appearance, found, now.channel)
+        return
+    room = _room(now.row.layer.shape[1:], appearance, canvas.part(y=2), largest=max(8, canvas.width // 3 - 1))
+    for channel, area in _page(canvas.rule("strongest"), "channel", now.channels, now.channel, room):
+        values = channel_of(found.before[now.position], channel)
+        draw_map(area, appearance, values, scale_of(values), signed=bool(values.min() < 0))
+
+
+def paint_pairs(canvas: Canvas, appearance: Appearance, found: Inside, now: Selection) -> None:
+    canvas = canvas.rule(f"{now.row.name}: original beside altered")
+    shape = channel_of(found.before[now.position], now.channel).shape
+    across, down = _room(shape, appearance, canvas.part(y=1, width=canvas.width // 2 - 2), max(16, canvas.width // 6))
+    for channel, area in _page(canvas, "channel", now.channels, now.channel, (2 * across + 3, down)):
+        maps = [channel_of(outputs[now.position], channel) for outputs in (found.before, found.after)]
+        width = min((area.width - 2) // 2, math.ceil(2 * area.height * shape[1] / shape[0]) + 1)
+        pair = area.centred(2 * width, area.height)
+        for place, values in enumerate(maps):
+            draw_map(pair.part(place * width, width=width), appearance, values, scale_of(*maps), bool(np.min(maps) < 0))
+    canvas.remarks.append("Channels that vary most come first; [ and ] step through the rest")
+
+
+def paint_kernels(canvas: Canvas, appearance: Appearance, found: Inside, now: Selection) -> None:
+    area = canvas.rule(f"kernels of {found.changes.layers[0].name}")
+    if not _has_kernels(found):
+        area.part(1).paragraph(1, "This network does not start with a convolution of the image.", MUTED)
+        return
+    _kernels(area, appearance, found, now.channel if now.position == 0 else None)
+    canvas.remarks.append("Each kernel looks for its own pattern in the image, and makes one channel")
+
+
+def _has_kernels(found: Inside) -> bool:
+    first = found.changes.layers[0]
+    return found.kernels is not None and first.has_map and len(found.kernels) == first.shape[0]
+
+
+def _kernels(canvas: Canvas, appearance: Appearance, found: Inside, selected: int | None) -> None:
+    assert found.kernels is not None
+    room = _room(found.kernels.shape[1:3], appearance, canvas.part(y=1), largest=32)
+    for channel, area in _page(canvas, "kernel", found.strongest_first[0], selected, room):
+        kernel, area = found.kernels[channel], area.part(width=area.width - 1)
+        largest = float(np.abs(kernel).max()) or 1.0
+        if kernel.ndim == 3:  # Mid grey is a weight of zero.
+            picture(area, appearance, kernel + largest, 2 * largest)
+        else:
+            picture(area, appearance, kernel, largest, signed=True)
+
+
+def _room(shape: Sequence[int], appearance: Appearance, limit: Canvas, largest: int) -> tuple[int, int]:
+    """The (columns, rows) for one map. Up to 16 cells a side it loses none; a larger one shrinks like a photograph."""
+    side = max(shape)
+    pixels = side * math.ceil(_SMALLEST / side) if side <= 16 else min(side, largest)
+    across, down = least_room(tuple(max(1, round(each * pixels / side)) for each in shape), appearance)
+    if side < _SMALLEST and across > pixels:  # Characters are large enough already.
+        across, down = least_room(tuple(shape), appearance)
+    return max(1, min(across, limit.width - 1)), max(1, min(down, limit.height))
+
+
+def _page(
+    canvas: Canvas, kind: str, channels: list[int], selected: int | None, room: tuple[int, int]
+) -> Iterator[tuple[int, Canvas]]:
+    """The channels on the selected one's page, each with its place."""
+    width, height = room[0] + 1, room[1] + 1
+    numbered = canvas.height // height > 1 or (canvas.height + 1) // height < 2  # or numbers would cost half of them
+    down = max(1, (canvas.height + (not numbered)) // height)
+    count = min(len(channels), max(1, canvas.width // width) * down)
+    first = 0 if selected is None else channels.index(selected) // count * count
+    if numbered:
+        places = tiles(canvas, count, width, height)
+    else:
+        across = math.ceil(count / down)
+        step = canvas.width // across
+        places = [canvas.part(at % across * step, at // across * height, step, room[1]) for at in range(count)]
+    for channel, tile in zip(channels[first : first + count], places, strict=False):
+        tile.spot(f"{kind} {channel}")
+        if numbered:
+            label = (f"▸ {channel}", ACCENT | BOLD) if channel == selected else (str(channel), MUTED)
+            tile.part(width=tile.width - 1).write_centred(0, label)
+            yield channel, tile.part(y=1, height=min(tile.height - 1, math.ceil((tile.width - 1) * room[1] / room[0])))
+        else:
+            tile.write(0, tile.height // 2, ("▸" if channel == selected else "", ACCENT | BOLD))
+            yield channel, tile.part(1 if tile.width > width else 0)

@@ -1,0 +1,128 @@
+"""The selected channel, before and after, and the part of the image that reaches the cursor's cell."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from tui_vision.core import Array
+from tui_vision.explorer.appearance import Appearance
+from tui_vision.explorer.layers import Inside, Selection
+from tui_vision.models.model import LayerOutput
+from tui_vision.robustness.layer_changes import NOTICEABLE
+from tui_vision.ui.drawing.canvas import Canvas, shortened
+from tui_vision.ui.drawing.layout import window
+from tui_vision.ui.drawing.numbers import number
+from tui_vision.ui.drawing.pictures import in_blocks, least_room, picture
+from tui_vision.ui.drawing.placed import Placed
+from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED, NEGATIVE, POSITIVE
+
+
+def channel_of(output: LayerOutput, channel: int) -> Array:
+    """A layer without a map is cut into rows, only so that it can be drawn."""
+    values: Array = output.values[0]
+    side = math.ceil(math.sqrt(len(values)))
+    cells = values[channel] if values.ndim == 3 else np.pad(values, (0, -len(values) % side)).reshape(-1, side)
+    finite: Array = np.nan_to_num(cells, posinf=0, neginf=0)
+    return finite
+
+
+def scale_of(*maps: Array) -> float:
+    """A few very bright cells must not leave the rest black."""
+    sizes = np.abs(maps)
+    return float(max(np.quantile(sizes, 0.99), sizes.max() / 3)) or 1.0
+
+
+def draw_map(canvas: Canvas, appearance: Appearance, values: Array, scale: float, signed: bool) -> Placed:
+    return picture(canvas.part(width=canvas.width - 1), appearance, values, scale, signed=signed)
+
+
+def paint_image(canvas: Canvas, appearance: Appearance, found: Inside, now: Selection) -> None:
+    words = found.changes.alteration.describe().removesuffix(" border")
+    area = canvas.rule(
+        shortened(words if len(words) < canvas.width - 2 else words.rpartition(",")[0] or words, canvas.width - 3)
+    )
+    placed = picture(area.part(width=area.width - 1), appearance, found.image, 1.0)
+    if now.cell is None or not placed.area.characters.size:
+        return
+    output, (height, width) = found.after[now.position], found.image.shape[:2]
+    rows, columns = _reaching(output, now.cell[0], height), _reaching(output, now.cell[1], width)
+    before, after = (
+        number(float(each[now.position].values[0, now.channel][now.cell])) for each in (found.before, found.after)
+    )
+    if found.changes.recentres:
+        reach = "Any pixel can reach it, since the image is centred first"
+    elif len(rows) == height and len(columns) == width:
+        placed.light(rows, columns, ACCENT)
+        reach = "The whole image can reach it"
+    else:
+        placed.outline(rows, columns)
+        reach = f"Only the marked {len(rows)}×{len(columns)} pixels can reach it"
+    canvas.remarks.insert(0, f"Cell {now.cell[0]},{now.cell[1]}: {before} → {after}. {reach}")
+
+
+def _reaching(output: LayerOutput, cell: int, side: int) -> Sequence[int]:
+    """The pixels along one side of the image."""
+    if output.reach is None or output.stride is None:
+        return range(side)
+    first = round(output.first_centre + cell * output.stride - (output.reach - 1) / 2)
+    if output.wraps:
+        return sorted({pixel % side for pixel in range(first, first + output.reach)})
+    return range(max(first, 0), min(first + output.reach, side))
+
+
+def paint_channel(canvas: Canvas, appearance: Appearance, found: Inside, now: Selection, with_difference: bool) -> None:
+    before, after = (channel_of(outputs[now.position], now.channel) for outputs in (found.before, found.after))
+    scale, signed = scale_of(before, after), bool(min(before.min(), after.min()) < 0)
+    width = canvas.width // (3 if with_difference else 2)
+    which = f" {'channel' if width > 24 else 'ch.'} {now.channel} " if now.row.layer.has_map else ""
+    areas = [
+        canvas.part(place * width, width=width).rule(title, (which if width > 10 + len(which) else "", MUTED))
+        for place, title in enumerate(("original", "altered"))
+    ]
+    rows, columns = range(before.shape[0]), range(before.shape[1])
+    if now.cell:  # A cursor needs every cell to be distinct, so a large map shows only the cells round it.
+        across, down = least_room((2, 2), appearance)
+        rows = window(len(rows), now.cell[0], 2 * areas[0].height // down)
+        columns = window(len(columns), now.cell[1], 2 * (width - 1) // across)
+    part = np.ix_(rows, columns)
+    for area, values in zip(areas, (before, after), strict=True):
+        placed = draw_map(area, appearance, values[part], scale, signed)._replace(rows=rows, columns=columns)
+        if now.row.layer.has_map:
+            placed.spot("layer-cell")
+        if now.cell and placed.area.characters.size:
+            placed.outline([now.cell[0]], [now.cell[1]])
+    if with_difference:
+        difference = _difference(found, now, before, after)[part]
+        _paint_difference(canvas.part(2 * width, width=width).rule("difference"), appearance, difference, scale)
+    canvas.remarks.append(_caption(found, now, with_difference))
+
+
+def _difference(found: Inside, now: Selection, before: Array, after: Array) -> Array:
+    """After moving the original with the image. Cells that came in from outside have nothing to be compared with."""
+    down, right = found.changes.cells_moved(now.row.layer.stride)
+    difference: Array = np.abs(after - np.roll(before, (down, right), (0, 1)))
+    if found.changes.alteration.border != "wrap":
+        difference[slice(down) if down >= 0 else slice(down, None)] = 0
+        difference[:, slice(right) if right >= 0 else slice(right, None)] = 0
+    return difference
+
+
+def _paint_difference(canvas: Canvas, appearance: Appearance, difference: Array, scale: float) -> None:
+    if difference.max() < NOTICEABLE * scale:
+        canvas.part(width=canvas.width - 1).write_centred(canvas.height // 2, ("none", POSITIVE | BOLD))
+        return
+    scale = max(float(np.quantile(difference, 0.9)), scale / 8)  # Differences are faint beside the maps themselves.
+    if in_blocks(appearance) and appearance.colours:  # Negative values are orange, like the bars.
+        draw_map(canvas, appearance, -difference, scale, signed=True)
+    else:
+        picture(canvas.part(width=canvas.width - 1), appearance, difference, scale, ink=NEGATIVE)
+
+
+def _caption(found: Inside, now: Selection, with_difference: bool) -> str:
+    layer = now.row.layer
+    if not layer.has_map:
+        return f"The {layer.size} numbers of {now.row.name}, cut into rows: they have no place in the image"
+    rank = f"{now.rank + 1} of {len(now.channels):,} by strength"
+    moved = with_difference and any(found.changes.cells_moved(layer.stride))
+    return f"Channel {now.channel} of {now.row.name}, {rank}{'; compared after moving it' if moved else ''}"

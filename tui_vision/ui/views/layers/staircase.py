@@ -1,0 +1,71 @@
+"""The table of layers, with a bar for each kind of change, and the answer under it."""
+
+from tui_vision.explorer.layers import Inside, Selection
+from tui_vision.robustness.layer_changes import LayerChanges, Row
+from tui_vision.text import whole_percent
+from tui_vision.ui.drawing.canvas import Canvas, length, shortened
+from tui_vision.ui.drawing.charts import bar
+from tui_vision.ui.drawing.layout import window
+from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED, NEGATIVE, POSITIVE, REVERSE, TEXT
+
+_SHAPE_AT, _STRIDE_ENDS, _PERCENT = 14, 28, 6  # columns
+
+
+def rows_needed(now: Selection) -> int:
+    return len(now.rows) + 2
+
+
+def paint(canvas: Canvas, model: str, found: Inside, now: Selection) -> None:
+    room = canvas.height - 2
+    shown = window(len(now.rows), now.rows.index(now.row), room)
+    spacing = 2 if room >= 2 * len(now.rows) + 1 else 1
+    aligned_at = _STRIDE_ENDS + max(_PERCENT + 3, (canvas.width - _STRIDE_ENDS) // 3)
+    heading = "after moving with the image" if canvas.width - aligned_at > 28 else "after moving"
+    canvas.write(0, 0, (shortened(model, _SHAPE_AT - 1, keep_end=True), BOLD))
+    canvas.write(_SHAPE_AT, 0, ("shape   stride", MUTED))
+    canvas.write(_STRIDE_ENDS + 2, 0, ("change", MUTED))
+    canvas.write(aligned_at + 2, 0, (heading, MUTED))
+    for place, row in enumerate(now.rows[shown.start : shown.stop], 1):
+        _row(canvas.part(y=place * spacing, height=1), found.changes, row, row == now.row, aligned_at)
+    for y, hidden, arrow in ((1, shown.start, "↑"), (len(shown), len(now.rows) - shown.stop, "↓")):
+        if hidden:
+            canvas.write(0, y, (arrow, MUTED))
+    _answers(canvas.part(y=(len(shown) + 1) * spacing), found)
+
+
+def _row(canvas: Canvas, changes: LayerChanges, row: Row, is_selected: bool, aligned_at: int) -> None:
+    layer, remark = row.layer, changes.remark(row)
+    canvas.spot(f"layer {row.name}")
+    ink = ACCENT | BOLD if is_selected else TEXT
+    canvas.write(0, 0, ("▸ " if is_selected else "  ", ink), (row.name, ink))
+    if len(row.positions) > 1:
+        canvas.write(2 + length(row.name), 0, (" +", MUTED))
+    canvas.write(_SHAPE_AT, 0, (layer.size, ink if is_selected else MUTED))
+    canvas.part(width=_STRIDE_ENDS).write_right(0, (str(layer.stride or ""), ink))
+    _bar(canvas.part(_STRIDE_ENDS, width=aligned_at - _STRIDE_ENDS), layer.change, MUTED)
+
+    loses = changes.lost_at in row.positions
+    is_lost = changes.lost_at is not None and row.positions[-1] >= changes.lost_at
+    aligned = canvas.part(aligned_at)
+    end = _bar(aligned, layer.aligned_change, NEGATIVE | BOLD if is_lost else MUTED if remark else POSITIVE | BOLD)
+    if remark:
+        words = f" {remark if aligned.width - end > len(remark) + 2 else remark.split()[0]} "
+        aligned.write(
+            min(end + 1, aligned.width - len(words)), 0, (words, NEGATIVE | BOLD | REVERSE if loses else MUTED)
+        )
+
+
+def _bar(canvas: Canvas, share: float, style: int) -> int:
+    """Returns the column after it."""
+    percent = f"{share:.0%}" if share < 9.99 else "big"
+    return canvas.write(0, 0, (f"{percent:>5} {bar(share, canvas.width - _PERCENT)}".rstrip(), style))
+
+
+def _answers(canvas: Canvas, found: Inside) -> None:
+    before, after = found.answers
+    room = (canvas.width - _SHAPE_AT - 16) // 2
+    old, new = (f"{shortened(each.name, room)} ({whole_percent(each.probability)}%)" for each in (before, after))
+    canvas.write(2, 0, ("answer", TEXT))
+    end = canvas.write(_SHAPE_AT, 0, (old, BOLD))
+    if not found.changes.alteration.changes_nothing:
+        canvas.write(end, 0, " → ", (new, BOLD | (TEXT if after.likeliest == before.likeliest else NEGATIVE)))
