@@ -99,7 +99,7 @@ def first_answer(name, files):
 def against_transformers(name, files):
     other, expected = launched("-c", TRANSFORMERS_SCRIPT, completed(download(name)), *files)
     mine, printed = predict(name, files)
-    answers = [row["label"] for row in json.loads(printed)]
+    answers = [row["label"].split(" (")[0] for row in json.loads(printed)]  # Two classes are both called crane.
     assert all(answer in line for answer, line in zip(answers, expected.splitlines(), strict=True))
     print(f"{name}, predict on {len(files)} photographs: {mine:.2f} s  transformers {other:.2f} s {other / mine:.1f}×")
 

@@ -111,11 +111,15 @@ def border(kernel_length: int, padding: str) -> tuple[int, int]:
 
 
 def blocks(images: Array, bank: Array, window: Window, rows: int, pooling_stride: int = 1) -> list[Block]:
-    """Cut up a result with this many rows: many small images to a block, or a band of rows from one large image."""
+    """Cut up a result with this many rows: many small images to a block, or a band of rows from one large image.
+
+    If the result is pooled, each of its rows needs `pooling_stride` more rows of the convolved maps.
+    """
     count, _, width = images.shape
     columns = _cells_across(width, window)
-    unfolded = window.size[1] * (window.stride if window.dilation == 1 else max(window.size[0], window.stride))
-    values_per_row = max(len(bank), unfolded) * columns * pooling_stride  # of the maps or the windows, if they are more
+    # Each cell takes a value for every kernel, and before that a copy of the rows that its window does not share.
+    unshared_rows = window.stride if window.dilation == 1 else max(window.stride, window.size[0])
+    values_per_row = max(len(bank), unshared_rows * window.size[1]) * columns * pooling_stride
     if 0 < count * rows * values_per_row <= BLOCK_VALUES // 4:  # It is done before a second thread could wake.
         return [Block(slice(None), slice(0, rows))]
     half_the_job = (count + 1) // 2 * rows * values_per_row  # A middling job is halved for two threads.

@@ -58,11 +58,11 @@ def pool_first_axis(values: Array, size: int, stride: int, how: str, out: Array 
     return pooled
 
 
-def pool_channels(maps: Array, window: Window, how: str, out: Array) -> Array:
-    """Fill `out` with pooled (row, channel, column, image) maps. The window has no dilation."""
+def pool_channels(maps: Array, window: Window, how: str, out: Array, first_row: int = 0) -> Array:
+    """Fill `out` with pooled (row, channel, column, image) maps, from `first_row` on. The window has no dilation."""
     _, channels, _, count = maps.shape
     channels_last = is_channels_last(out)
-    maps = padded(maps, window, range(len(out)), channels_last)
+    maps = padded(maps, window, range(first_row, first_row + len(out)), channels_last)
     down = scratch_maps("down", (len(out), channels, maps.shape[2], count), maps.dtype, channels_last)
     pool_first_axis(maps, window.size[0], window.stride, how, down)
     pool_first_axis(down.swapaxes(0, 2), window.size[1], window.stride, how, out.swapaxes(0, 2))

@@ -45,14 +45,14 @@ POINTS_TO_RESULTS = np.array(
 )
 
 
-def pays_off(window: Window, shape: tuple[int, ...], threads: int = 1) -> bool:
+def pays_off(window: Window, shape: tuple[int, ...]) -> bool:
     """Whether to take the shortcut on maps of this shape.
 
     Converted kernels are four times as large, so fetching them costs more than it saves unless many tiles share them.
     """
     height, channels, width, count = shape
     tiles = math.ceil(height / TILE) * math.ceil(width / TILE) * count
-    return window == WINDOW and tiles / threads >= channels / 8
+    return window == WINDOW and tiles >= channels / 16
 
 
 def kernels_at_points(kernels: Array) -> Array:

@@ -82,9 +82,19 @@ def in_parallel(work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Resu
     return results
 
 
+def even_slices(length: int, count: int, multiple_of: int = 1) -> list[slice]:
+    """Jobs for `in_parallel`: at most `count` slices that cover `length`, all but the last of one size.
+
+    >>> even_slices(14, 2, multiple_of=4)
+    [slice(0, 8, None), slice(8, 16, None)]
+    """
+    step = math.ceil(length / count / multiple_of) * multiple_of
+    return [slice(start, start + step) for start in range(0, length, step)]
+
+
 @cache
 def _pool(process: int) -> ThreadPoolExecutor:
-    """One pool a process: a forked child inherits its parent's pool without the threads."""
+    """One pool per process: a forked child inherits its parent's pool without the threads."""
     return ThreadPoolExecutor(MAX_THREADS - 1, thread_name_prefix="core")
 
 

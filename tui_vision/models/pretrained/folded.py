@@ -6,7 +6,7 @@ Three tricks make it quick:
    kernel multiplied by the gain gives the same result, so that is done once, when the weights are loaded.
 2. *Fusing.* Each block of the result gets its bias, its skip connection and its ReLU while it is still in the cache.
 3. *Sharing.* Threads take a band of rows each. Deep in the network the kernels are far larger than the maps, so there
-   they take half of the kernels each, and no weight is fetched twice.
+   they take some of the kernels each, and no weight is fetched twice.
 """
 
 import math
@@ -20,7 +20,7 @@ from tui_vision.core.channels import convolve_channels
 from tui_vision.core.convolution import relu_in_place
 from tui_vision.core.maps import by_pixel, output_shape, scratch_maps
 from tui_vision.core.window import Window
-from tui_vision.core.workers import in_parallel, threads_available
+from tui_vision.core.workers import even_slices, in_parallel, threads_available
 
 BAND_VALUES = 500_000  # Unfolded, a band of this size stays in the cache.
 FEWEST_BAND_PIXELS = 190  # Every band fetches all the kernels, so it must have enough work for them.
@@ -50,7 +50,7 @@ class FoldedConvolution:
         height, width = output_shape(maps, self.window)
         count, threads = maps.shape[3], threads_available()
         out = scratch_maps(purpose, (height, len(self.kernels), width, count), np.float32, channels_last=True)
-        at_points = self._kernels_at_points if winograd.pays_off(self.window, maps.shape, threads) else None
+        at_points = self._kernels_at_points if winograd.pays_off(self.window, maps.shape) else None
         row_of_biases = np.tile(self.bias, (count, width, 1))  # numpy adds a long row faster than many short ones
 
         def fill(block: tuple[slice, slice]) -> None:
@@ -58,7 +58,7 @@ class FoldedConvolution:
             if at_points is None:
                 convolve_channels(maps, self.kernels[kernels], self.window, out[block], rows.start)
             else:
-                winograd.convolve_tiles(maps, at_points, out[block], rows.start)
+                winograd.convolve_tiles(maps, at_points[..., kernels], out[block], rows.start)
             pixels = by_pixel(out[block])
             pixels += row_of_biases[..., kernels]
             if skip is not None:
@@ -73,16 +73,10 @@ class FoldedConvolution:
         """Cut a result of this shape into (rows, kernels), as many for each thread."""
         height, kernels, width, count = shape
         pixels_each = height * width * count // threads
-        if pixels_each < FEWEST_BAND_PIXELS and not tiled:
-            return [(slice(0, height), some) for some in _slices(kernels, threads)]
+        if pixels_each < FEWEST_BAND_PIXELS:
+            return [(slice(0, height), some) for some in even_slices(kernels, threads)]
         # A band of tiles holds 36 points for every 16 pixels, before the products and after.
         values_per_pixel = kernels * 2 * 36 // 16 if tiled else max(self.kernels.shape)
         bands_each = min(math.ceil(pixels_each * values_per_pixel / BAND_VALUES), pixels_each // FEWEST_BAND_PIXELS)
-        bands = _slices(height, max(1, bands_each) * threads, multiple_of=winograd.TILE if tiled else 1)
+        bands = even_slices(height, max(1, bands_each) * threads, multiple_of=winograd.TILE if tiled else 1)
         return [(rows, slice(None)) for rows in bands]
-
-
-def _slices(length: int, count: int, multiple_of: int = 1) -> list[slice]:
-    """At most `count` even slices that cover `length`."""
-    step = math.ceil(length / count / multiple_of) * multiple_of
-    return [slice(start, start + step) for start in range(0, length, step)]

@@ -17,10 +17,10 @@ from tui_vision.core.arrays import Array
 from tui_vision.core.maps import output_shape, scratch_maps
 from tui_vision.core.pooling import pool_channels
 from tui_vision.core.window import Window
-from tui_vision.core.workers import in_parallel, single_threaded_blas, threads_available
+from tui_vision.core.workers import even_slices, in_parallel, single_threaded_blas, threads_available
 from tui_vision.errors import InputError
 from tui_vision.models.model import LayerOutput
-from tui_vision.models.pretrained.folded import FoldedConvolution
+from tui_vision.models.pretrained.folded import BAND_VALUES, FoldedConvolution
 
 Result = TypeVar("Result")
 
@@ -100,9 +100,7 @@ class ResNet:
         maps = self._stem(images.transpose(1, 3, 2, 0), "even layer")
         yield output("stem", "", maps, self._stem.window)
 
-        height, width = output_shape(maps, POOLING)
-        pooled = scratch_maps("odd layer", (height, maps.shape[1], width, len(images)), np.float32, channels_last=True)
-        maps = pool_channels(maps, POOLING, "max", out=pooled)
+        maps = _pooled(maps, "odd layer")
         yield output("pool", "", maps, POOLING)
 
         for place, block in enumerate(self._blocks):
@@ -113,6 +111,14 @@ class ResNet:
         averages = maps.mean(axis=(0, 2)).T
         yield LayerOutput("global pool", averages)
         yield LayerOutput("scores", averages @ self._readout.T + self._readout_bias)
+
+
+def _pooled(maps: Array, purpose: str) -> Array:
+    height, width = output_shape(maps, POOLING)
+    out = scratch_maps(purpose, (height, maps.shape[1], width, maps.shape[3]), maps.dtype, channels_last=True)
+    bands = even_slices(height, max(threads_available(), maps.size // BAND_VALUES))
+    in_parallel(lambda rows: pool_channels(maps, POOLING, "max", out[rows], rows.start), bands)
+    return out
 
 
 def _shared_out(work: Callable[[Array], Result], images: Array) -> list[Result]:
