@@ -1,7 +1,10 @@
 """Work behind the screen."""
 
+import re
 import threading
 import time
+
+import pytest
 
 from tests.driving import new_session
 from tui_vision.explorer.tour.flow import at_step
@@ -28,7 +31,8 @@ class Behind:
 
     def until(self, text):
         """Frames come only when the lab asks for one, as in the app."""
-        while text not in (screen := self.frame()):
+        pattern = re.compile(re.escape(text)) if isinstance(text, str) else text
+        while not pattern.search(screen := self.frame()):
             assert self.woken.wait(60), screen
             self.woken.clear()
         return screen
@@ -58,9 +62,8 @@ def test_a_model_that_hangs_holds_up_no_other_and_can_be_escaped(tmp_path):
     (tmp_path / "slow.py").write_text("import time\ndef f(x): time.sleep(600)")
     with Behind(f"--model {tmp_path}/slow.py:f --model pixels") as app:
         app.until("96.1%")
-        while app.session.waiting is None:
-            app.session.press("x")
-            time.sleep(0.01)
+        app.session.press("x")
+        assert "Esc stops" in app.frame()
         app.session.press("escape")
         app.session.press("d")
         app.until("46.3%")
@@ -101,3 +104,58 @@ def test_typing_ahead_of_a_wait_is_kept_and_escape_cancels_only_the_wait():
             "q12",
             None,
         )
+
+
+SLOW_MODEL = """
+import os, time
+import numpy as np
+
+def f(images):
+    with open(__file__ + ".calls", "a") as calls:
+        print(len(images), file=calls)
+    time.sleep(0.03 * len(images) if os.path.exists(__file__ + ".slow") else 0)
+    return np.eye(10)[[0] * len(images)] + 0.01
+"""
+
+
+@pytest.mark.parametrize(("keys", "doing"), [("B", "trying to break"), ("o", "covering"), ("tab tab", "scoring")])
+def test_long_work_shows_progress_lets_keys_by_and_stops(keys, doing, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "m.py").write_text(SLOW_MODEL)
+    calls = tmp_path / "m.py.calls"
+    with Behind("--model m.py:f", hold=0) as app:
+        app.until("all 540 held out")
+        (tmp_path / "m.py.slow").touch()
+        calls.write_text("")
+        for key in keys.split():
+            app.session.press(key)
+        app.until(re.compile(rf"{doing}.* \d+%"))
+        app.session.press("T")
+        assert app.session.state.appearance.theme == "dark"
+        app.session.press("escape")
+        assert doing not in app.frame()
+        begun = len(calls.read_text().split())
+        time.sleep(0.3)
+        sizes = list(map(int, calls.read_text().split()))
+        assert len(sizes) <= begun + 1
+        assert max(sizes) <= 2
+
+
+def test_a_search_goes_on_in_another_view_and_then_takes_effect():
+    with Behind("--model pixels", hold=0) as app:
+        app.until("96.1%")
+        app.session.press("B")
+        app.session.press("tab")
+        assert (app.session.state.view.name, app.session.state.alteration.changes_nothing) == ("bank", True)
+        app.until("Smallest break")
+        assert (app.session.state.view.name, app.session.state.alteration.changes_nothing) == ("bank", False)
+
+
+def test_a_path_that_fails_after_a_wait_comes_back_to_be_mended():
+    with Behind("--model pixels", hold=0) as app:
+        for key in ("O", *"chxna", "enter"):
+            app.session.press(key)
+        app.until("No such file")
+        for key in ("home", "right", "right", "delete", "i", "enter"):
+            app.session.press(key)
+        app.until(re.compile("Tour +china"))

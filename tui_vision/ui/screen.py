@@ -24,7 +24,7 @@ def render(scene: Scene, waiting: str | None = None) -> Frame:
     if canvas.width < MINIMUM[0] or canvas.height < MINIMUM[1]:
         canvas.paragraph(0, f"Needs {MINIMUM[0]}×{MINIMUM[1]}; this is {canvas.width}×{canvas.height}. q quits.")
     else:
-        _header(canvas.part(height=1), state)
+        _header(canvas.part(height=1), scene)
         body = canvas.part(y=1, height=canvas.height - 3)
         state.view.paint(tour.paint_lesson(body, scene, state.overlay.tour) if state.overlay.tour else body, scene)
         dialogs.paint(canvas.part(y=1, height=canvas.height - 2), state)
@@ -33,11 +33,17 @@ def render(scene: Scene, waiting: str | None = None) -> Frame:
     return Frame(canvas, state.appearance.ascii)
 
 
-def _header(canvas: Canvas, state: State) -> None:
+def _header(canvas: Canvas, scene: Scene) -> None:
+    state = scene.state
     names = [view.name for view in state.controls.views]
     ends, gap = "  " if state.appearance.colours else "[]", 2 if canvas.width >= 100 else 1
     room = canvas.width - tabs(canvas, "view", names, state.view.name, SELECTED | BOLD, ends, gap) - 1
     name, *rest = caption(drawing.on_pad(state) if state.is_at("draw") else state)
+    model = model_of(state, scene.lab, state.lineup.chosen).value
+    if model and model.knows_data and state.dataset.classes and state.setup.own is None:
+        label = state.dataset.labels[state.setup.index]
+        if model.classes[label] != state.dataset.classes[label]:  # The model has words for a code such as n01440764.
+            rest[0] = model.classes[label]
     separator = " · " if length(" · ".join([name, *rest])) <= room else ", "
     tail = "".join(separator + shortened(part, max(10, room // 3)) for part in rest)
     pieces: list[Piece] = [(shortened(name, room - length(tail), keep_end=True), BOLD), tail]
@@ -75,7 +81,11 @@ def _message(canvas: Canvas, scene: Scene, waiting: str | None) -> None:
         for y, line in enumerate(lines):
             area.write(1, y, (line, NEGATIVE | BOLD if message.is_error else ACCENT))
     elif canvas.remarks and not overlay.dialog:
-        canvas.write(1, canvas.height - 1, (canvas.remarks[0], MUTED))
+        canvas.write(1, canvas.height - 1, (_cut(canvas.remarks[0], canvas.width - 1), MUTED))
+
+
+def _cut(sentence: str, width: int) -> str:
+    return sentence if length(sentence) <= width else f"{wrapped(sentence, width - 2)[0]} …"
 
 
 def _footer(canvas: Canvas, state: State) -> None:

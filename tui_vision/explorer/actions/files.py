@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from tui_vision.data import BUILT_IN, SAMPLE_PHOTOS, png_bytes, read_picture
-from tui_vision.data.readers.reading import user_path
+from tui_vision.data.reading import user_path
 from tui_vision.data.source import Source
 from tui_vision.errors import InputError, unknown
 from tui_vision.explorer.background.lab import Lab

@@ -66,7 +66,7 @@ class Lane:
         self._wake = wake
         self._screen_idle = screen_idle
         self.jobs: OrderedDict[Hashable, Job[Any]] = OrderedDict()
-        self._asked: list[Job[Any]] = []
+        self.asked: list[Job[Any]] = []
         self._wanted: list[Job[Any]] = []
         self._changed = threading.Condition()
         self._closed = False
@@ -79,13 +79,13 @@ class Lane:
         if len(self.jobs) > KEPT_JOBS:
             self.jobs.popitem(last=False)
         if not job.outcome.done:
-            self._asked.append(job)
+            self.asked.append(job)
         return job
 
     def commit(self) -> None:
-        """Run what has been asked for since the last commit, and nothing else."""
+        """Run what has been asked for, and nothing else."""
         with self._changed:
-            self._wanted, self._asked = self._asked, []
+            self._wanted = list(self.asked)
             if self._wanted:
                 self._changed.notify()
                 if self._thread.ident is None:

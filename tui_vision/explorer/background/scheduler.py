@@ -46,6 +46,9 @@ class Scheduler:
     def frame(self) -> Iterator[None]:
         """Whatever is asked for inside this block is what runs after it."""
         self._screen_idle.clear()
+        self._ordered = {}
+        for lane in self._lanes.values():
+            lane.asked = []
         try:
             yield
             self._commit()
@@ -112,7 +115,6 @@ class Scheduler:
         for lane in self._lanes.values():
             lane.commit()
         orders = [order for order in self._ordered if not self._news.get(order, Outcome()).done]
-        self._ordered = {}
         self._usual_trainer.want([order for order in orders if order.dials == Dials()])
         self._dial_trainer.want([order for order in orders if order.dials != Dials()])
 

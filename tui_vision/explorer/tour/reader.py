@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from tui_vision.data.readers.reading import reading
+from tui_vision.data.reading import reading
 from tui_vision.errors import InputError, unknown
 from tui_vision.explorer.settings import SETTINGS
 from tui_vision.explorer.tour.figures import CLAIM, FIGURE, figures_in, parse_figure

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from tui_vision.data.readers.reading import user_path
+from tui_vision.data.reading import user_path
 from tui_vision.errors import unknown
 from tui_vision.explorer.background.lab import Lab
 from tui_vision.explorer.background.outcome import NotYet

@@ -47,10 +47,9 @@ def hints(dialog: Dialog[State]) -> list[tuple[str, str]]:
     return [("Esc", "close")] if dialog.command else [("↑↓", "scroll"), ("Esc", "close")]
 
 
-def _frame(canvas: Canvas, title: str, rows: int, caption: str = "", width: int = _WIDTH) -> Canvas:
-    width = min(width, 100)
-    canvas.centred(width + 8, rows + 2).clear()
-    inside = canvas.centred(width, rows + 2).box((title, BOLD), caption, ACCENT)
+def _frame(canvas: Canvas, title: str, rows: int, caption: str = "") -> Canvas:
+    canvas.centred(_WIDTH + 8, rows + 2).clear()
+    inside = canvas.centred(_WIDTH, rows + 2).box((title, BOLD), caption, ACCENT)
     return inside.part(1, 0, inside.width - 2)
 
 
@@ -61,28 +60,32 @@ def _typed(canvas: Canvas, typed: Typed, default: str = "") -> None:
 
 
 def _picker(canvas: Canvas, state: State, picker: Picker[State]) -> None:
-    matches = picker.matches
-    room = min(len(picker.items), canvas.height - 3)
+    matches, headings = picker.matches, {item.group for item in picker.items if item.group}
+    room = min(len(picker.items) + len(headings), canvas.height - 3)
     count = f"{len(matches)} of {len(picker.items)}" if len(picker.items) > room else ""
-    inside = _frame(canvas, picker.title, room + 1, count, canvas.width if picker.items[0].group else _WIDTH)
+    inside = _frame(canvas, picker.title, room + 1, count)
     _typed(inside, picker.typed)
     if not matches:
         inside.write(2, 1, ("nothing matches", MUTED))
         return
-    shown = window(len(matches), picker.place, room)
-    inside.part(y=1, height=len(shown)).spot("choices", shown)
+    rows: list[str | int] = []  # headings, and places among the matches
+    for place, item in enumerate(matches):
+        if item.group and not picker.typed.text and item.group not in rows:
+            rows.append(item.group)
+        rows.append(place)
     label_width = min(max(length(item.label) for item in picker.items), inside.width - 14)
-    group_width = max(length(item.group) + 1 if item.group else 0 for item in picker.items)
-    groups, inside = inside, inside.part(group_width)
-    for y, place in enumerate(shown, 1):
-        if y == 1 or matches[place].group != matches[place - 1].group:
-            groups.write(0, y, (matches[place].group, BOLD))
-        item, selected = matches[place], place == picker.place
+    for y, shown in enumerate(window(len(rows), rows.index(picker.place), room), 1):
+        line, row = inside.part(0, y, height=1), rows[shown]
+        if isinstance(row, str):
+            line.write(0, 0, (row, BOLD))
+            continue
+        item, selected = matches[row], row == picker.place
         tick = "" if picker.ticked is None else "[x] " if item.value in picker.ticked(state) else "[ ] "
-        inside.write(0, y, ("▸ " if selected else "  ") + tick + shortened(item.label, label_width))
-        inside.write(label_width + len(tick) + 4, y, (item.note, MUTED))
+        line.write(0, 0, ("▸ " if selected else "  ") + tick + shortened(item.label, label_width))
+        line.write(label_width + len(tick) + 4, 0, (item.note, MUTED))
+        line.spot("choices", range(row, row + 1))
         if selected:
-            inside.part(0, y, height=1).styles[:] = SELECTED
+            line.styles[:] = SELECTED
 
 
 def _keys(canvas: Canvas, sheet: Sheet) -> None:

@@ -54,7 +54,9 @@ def _about_the_chosen_model(scene: Scene) -> str:
     if name in RECIPES and state.setup.shows_photo:
         return f"{name} knows only {state.dataset.name}, and must pick one. M adds a real network"
     if model is not None and model.feeding:
-        return f"fed {describe_feeding(model.feeding)}"
+        # What a trial decided comes first, since the row may be too short for the rest.
+        choices = sorted(model.feeding, key=lambda choice: choice.decided_by != "trial")
+        return f"Fed: {describe_feeding(choices)}"
     if name == "pixels" and "augmented" in state.lineup.models:  # or they would seem to differ only in training
         return f"{name}: {_note(name)}; augmented has a hidden layer"
     return f"{name}: {_note(name)}"

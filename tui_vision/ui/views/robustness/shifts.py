@@ -49,9 +49,11 @@ def paint(canvas: Canvas, scene: Scene) -> None:
 def _map(canvas: Canvas, scene: Scene, name: str, survey: Survey, downs: range, rights: range) -> None:
     state, alteration = scene.state, scene.state.alteration
     figures = shares(state, survey).reshape(len(downs), len(rights))
-    accuracies = survey.accuracies.reshape(figures.shape)
+    tints = survey.accuracies.reshape(figures.shape)
+    if scores_one_picture(state):  # Orange for another answer, and a deeper blue for a surer one.
+        tints = tints * (0.7 + 0.3 * figures)
     if max(len(downs), len(rights)) <= NEAR:
-        placed = _numbered(canvas.part(y=1), scene, figures, accuracies, downs, rights)
+        placed = _numbered(canvas.part(y=1), scene, figures, tints, downs, rights)
     else:
         width, height = fit(figures.shape, canvas.width - 3, canvas.height - 3, in_blocks(scene.appearance))
         inside = canvas.part(1, 1, max(width, 14) + 2, height + 2).box(caption=f"{rights[0]}..{rights[-1]}")
@@ -74,12 +76,12 @@ def _heat(share: float, colours: int) -> int:
     return POSITIVE | BOLD if share >= 0.9 else NEGATIVE if share < 0.5 else TEXT
 
 
-def _numbered(canvas: Canvas, scene: Scene, figures: Array, accuracies: Array, downs: range, rights: range) -> Placed:
+def _numbered(canvas: Canvas, scene: Scene, figures: Array, tints: Array, downs: range, rights: range) -> Placed:
     alteration = scene.state.alteration
     across = max(3, min((canvas.width - 3) // len(rights), 7))
     tall = max(1, min((canvas.height - 1) // len(downs), across // 2))
     area, indent = canvas.part(2, 0, across * len(rights), tall * len(downs)), (across - 3) // 2
-    heats = np.array([[_heat(share, scene.appearance.colours) for share in row] for row in accuracies.tolist()])
+    heats = np.array([[_heat(share, scene.appearance.colours) for share in row] for row in tints.tolist()])
     for row, down in enumerate(downs):
         if canvas.left < _TILE[0] or canvas.width > area.width + 3:  # or it would run into the map beside it
             canvas.write(0, row * tall + tall // 2, (f"{down:2}", ACCENT | BOLD if down == alteration.down else MUTED))
