@@ -7,6 +7,7 @@ PyTorch. Foolbox is optional. The audit's four standard conditions are extra wor
 """
 
 import argparse
+import importlib.util
 import json
 import subprocess
 import sys
@@ -121,8 +122,8 @@ def resnet20(path):
     return ResNet20().eval().requires_grad_(False)
 
 
-def foolbox_attack(path, images, labels):
-    """Seconds and worst-case accuracy, with the quickest batch size and the quicker of PyTorch and onnxruntime."""
+def foolbox_attacks(path, images, labels):
+    """Seconds and worst-case accuracy at the quickest batch size: on the ONNX file, and on a tuned module."""
     import foolbox
     import torch
 
@@ -133,18 +134,16 @@ def foolbox_attack(path, images, labels):
             return torch.from_numpy(session.run(None, {session.get_inputs()[0].name: batch.contiguous().numpy()})[0])
 
     preprocessing = {"mean": MEAN.tolist(), "std": DEVIATION.tolist(), "axis": -3}
-    models = [
-        foolbox.PyTorchModel(module, (0, 1), "cpu", preprocessing) for module in (resnet20(path), Runtime().eval())
-    ]
     images, labels = torch.from_numpy(images), torch.from_numpy(labels)
 
-    def run(way, shifts=1, rotations=1):
-        model, size = way
+    def run(model, size, shifts=1, rotations=1):
         attack = foolbox.attacks.SpatialAttack(1, 10, num_translations=shifts, num_rotations=rotations)
         fooled = [attack(model, *batch)[2] for batch in zip(images.split(size), labels.split(size), strict=True)]
         return 1 - torch.cat(fooled).float().mean().item()
 
-    return timed(partial(run, quickest(list(product(models, (50, 125, 500))), run), shifts=3, rotations=5))
+    for title, module in (("the same file", Runtime().eval()), ("a module with its normalisation folded in", resnet20(path))):
+        attack = partial(run, foolbox.PyTorchModel(module, (0, 1), "cpu", preprocessing))
+        yield title, *timed(partial(attack, quickest((25, 50, 125, 500), attack), shifts=3, rotations=5))
 
 
 def against_runtime(title, report, seconds, bare_seconds):
@@ -161,12 +160,11 @@ def onnx_on_cifar(options, folder):
     )
     bare_seconds = bare_runtime(path, normalised(images), POSES, (4, 8, 16, 32, 125))
     against_runtime(f"ResNet-20 as ONNX, {IMAGES} images", report, seconds, bare_seconds)
-    try:
-        rival_seconds, worst_case = foolbox_attack(path, images, labels)
-    except ImportError:
-        return
-    print(f"  Foolbox {rival_seconds:.2f} s: the command is {rival_seconds / seconds:.2f} times as fast")
-    print(f"  worst case {report['worst_case_accuracy']:.1%}; Foolbox's, with its black border, {worst_case:.1%}")
+    print(f"  worst case {report['worst_case_accuracy']:.1%}")
+    if importlib.util.find_spec("foolbox"):
+        for title, rival_seconds, worst_case in foolbox_attacks(path, images, labels):
+            ratio = rival_seconds / seconds
+            print(f"  Foolbox on {title}: {rival_seconds:.2f} s, {ratio:.2f} times as long; worst case {worst_case:.1%}")
 
 
 def onnx_on_photographs(options, folder):
