@@ -160,6 +160,17 @@ def test_any_leading_axes(leading):
     assert edge_histogram(images).shape == (*leading, 8)
 
 
+@pytest.mark.parametrize("work", [lambda images, **axis: convolve(images, EDGE_BANK, **axis), pool, feature_maps])
+def test_each_channel_of_a_colour_image_is_treated_as_grey(work):
+    photos = np.random.default_rng(0).random((2, 9, 11, 3))
+    channels = [work(photos[..., channel]) for channel in range(3)]
+    np.testing.assert_allclose(work(photos, channel_axis=-1), np.stack(channels, axis=-1), atol=1e-12)
+    np.testing.assert_allclose(work(photos[0], channel_axis=2), np.stack(channels, axis=-1)[0], atol=1e-12)
+    np.testing.assert_allclose(work(np.moveaxis(photos, 3, 1), channel_axis=1), np.stack(channels, axis=1), atol=1e-12)
+    with pytest.raises(InputError, match="no channel axis 4"):
+        work(photos, channel_axis=4)
+
+
 def test_a_nan_stays_in_its_own_image():
     images = np.ones((3, 8, 8))
     images[1] = np.nan

@@ -20,8 +20,8 @@ from numpy.typing import ArrayLike
 
 from tui_vision.core.arrays import Array, as_images, as_stack, dimensions, precision
 from tui_vision.core.channels import convolve_channels
+from tui_vision.core.colour import each_channel
 from tui_vision.core.maps import copy_region
-from tui_vision.core.window import PADDINGS as PADDINGS
 from tui_vision.core.window import Window, unpadded
 from tui_vision.core.workers import in_parallel, scratch
 from tui_vision.errors import InputError
@@ -38,8 +38,17 @@ class Block(NamedTuple):
     rows: slice
 
 
-def convolve(images: ArrayLike, kernel: ArrayLike, padding: str = "valid", stride: int = 1, dilation: int = 1) -> Array:
+def convolve(
+    images: ArrayLike,
+    kernel: ArrayLike,
+    padding: str = "valid",
+    stride: int = 1,
+    dilation: int = 1,
+    channel_axis: int | None = None,
+) -> Array:
     """(..., h, w) images -> (..., h', w') maps, or (..., k, h', w') for a bank of k kernels.
+
+    Colour images need `channel_axis`, the axis that holds their channels. Each channel is convolved on its own.
 
     >>> convolve([[0, 0, 5, 5]], [[-1, 1]]).tolist()
     [[0.0, 5.0, 0.0]]
@@ -48,6 +57,8 @@ def convolve(images: ArrayLike, kernel: ArrayLike, padding: str = "valid", strid
     >>> convolve([[0, 0, 5, 5]], [[-1, 1]], dilation=2).tolist()  # compares pixels that are two apart
     [[5.0, 5.0]]
     """
+    if channel_axis is not None:
+        return each_channel(lambda grey: convolve(grey, kernel, padding, stride, dilation), images, channel_axis)
     images = as_images(images)
     stack, bank = as_stack(images), as_bank(kernel, images)
     window = as_window(bank, images, padding, stride, dilation)
@@ -100,14 +111,6 @@ def fitted_shape(image: tuple[int, ...], window: Window) -> tuple[int, int]:
             kernel += f" with dilation {window.dilation} covers {height}×{width}, which"
         raise InputError(f"{kernel} is larger than the {dimensions(image)} image; use one up to {dimensions(image)}")
     return window.output_shape(image)
-
-
-def convolved_shape(image: tuple[int, ...], kernel: tuple[int, ...], padding: str) -> tuple[int, int]:
-    return fitted_shape(image, Window((kernel[-2], kernel[-1]), padding=padding))
-
-
-def border(kernel_length: int, padding: str) -> tuple[int, int]:
-    return Window((kernel_length, kernel_length), padding=padding).margins[0]
 
 
 def blocks(images: Array, bank: Array, window: Window, rows: int, pooling_stride: int = 1) -> list[Block]:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tui_vision.core.arrays import Array, as_images, as_stack, dimensions, precision
+from tui_vision.core.colour import each_channel
 from tui_vision.core.convolution import (
     Block,
     as_bank,
@@ -19,7 +20,7 @@ from tui_vision.core.convolution import (
     relu_in_place,
 )
 from tui_vision.core.kernels import EDGE_BANK, KERNELS, oriented_kernels
-from tui_vision.core.pooling import pool_first_axis, pooled_shape
+from tui_vision.core.pooling import pool_first_axis, pooled_shape, pooling_window
 from tui_vision.core.window import WHOLE_NUMBERS, Window
 from tui_vision.core.workers import in_parallel, scratch
 from tui_vision.errors import InputError, unknown
@@ -36,6 +37,7 @@ def feature_maps(
     padding: str = "same",
     conv_stride: int = 1,
     dilation: int = 1,
+    channel_axis: int | None = None,
 ) -> Array:
     """`pool(relu(convolve(images, kernels)))` for a bank of k kernels: (n, h, w) -> (n, k, h', w').
 
@@ -45,6 +47,9 @@ def feature_maps(
     >>> feature_maps(np.ones((5, 28, 28))).shape
     (5, 8, 13, 13)
     """
+    if channel_axis is not None:
+        options = (kernels, size, stride, how, padding, conv_stride, dilation)
+        return each_channel(lambda grey: feature_maps(grey, *options), images, channel_axis)
     images = as_images(images)
     stack, bank = as_stack(images), as_bank(kernels, images)
     convolution = as_window(bank, images, padding, conv_stride, dilation)
@@ -102,7 +107,7 @@ class Dials:
 
     @property
     def pooling(self) -> Window:
-        return Window((self.window, self.window), self.stride)
+        return pooling_window(self.window, self.stride)
 
     def maps_shape(self, image: tuple[int, ...]) -> tuple[int, int, int]:
         """(kernels, height, width) of an image's pooled maps. A setting that cannot fit raises, and says why."""

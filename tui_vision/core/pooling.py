@@ -7,10 +7,13 @@ A square's maximum is the maximum of its columns' maxima, and likewise its sum. 
 gives the same answer in 2·size passes, not size².
 """
 
+from functools import lru_cache
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from tui_vision.core.arrays import Array, as_floats, dimensions
+from tui_vision.core.colour import each_channel
 from tui_vision.core.maps import is_channels_last, padded, scratch_maps
 from tui_vision.core.window import WHOLE_NUMBERS, Window
 from tui_vision.errors import InputError, unknown
@@ -18,12 +21,14 @@ from tui_vision.errors import InputError, unknown
 POOLINGS: dict[str, np.ufunc] = {"max": np.maximum, "sum": np.add, "mean": np.add}
 
 
-def pool(maps: ArrayLike, size: int = 3, stride: int = 2, how: str = "max") -> Array:
+def pool(maps: ArrayLike, size: int = 3, stride: int = 2, how: str = "max", channel_axis: int | None = None) -> Array:
     """(..., h, w) -> (..., h', w'). Windows may overlap; one that would hang over the border is dropped.
 
     >>> pool([[1, 2, 3, 4], [5, 6, 7, 8]], size=2, stride=2).tolist()
     [[6.0, 8.0]]
     """
+    if channel_axis is not None:
+        return each_channel(lambda grey: pool(grey, size, stride, how), maps, channel_axis)
     maps = as_floats(maps)
     pooled_shape(maps.shape, size, stride, how)
     down = pool_first_axis(np.moveaxis(maps, -2, 0), size, stride, how)
@@ -42,7 +47,12 @@ def pooled_shape(shape: tuple[int, ...], size: int, stride: int, how: str) -> tu
             f"a {size}×{size} pooling window is larger than the {dimensions(shape)} map; "
             f"use one up to {min(shape[-2:])}"
         )
-    return (shape[-2] - size) // stride + 1, (shape[-1] - size) // stride + 1
+    return pooling_window(size, stride).output_shape(shape)
+
+
+@lru_cache
+def pooling_window(size: int, stride: int) -> Window:
+    return Window((size, size), stride)
 
 
 def pool_first_axis(values: Array, size: int, stride: int, how: str, out: Array | None = None) -> Array:

@@ -46,6 +46,7 @@ class Window:
         height, width = (height - 1) * self.dilation + 1, (width - 1) * self.dilation + 1
         # Padding adds just enough for a window to be centred on any pixel.
         centring = ((height - 1) // 2, height // 2), ((width - 1) // 2, width // 2)
+        # The class is frozen, so they cannot be assigned in the usual way.
         vars(self).update(span=(height, width), margins=NO_MARGINS if self.padding == "valid" else centring)
 
     @property
