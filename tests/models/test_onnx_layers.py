@@ -3,48 +3,19 @@
 import sys
 
 import numpy as np
-import onnx
 import pytest
-from onnx import TensorProto, helper, numpy_helper
 from scipy.signal import correlate
 
 from tests.onnx_export import export_linear
+from tests.onnx_graph import Graph, residual_network
 from tui_vision.errors import InputError
 from tui_vision.models.user.onnx_layers import OnnxLayers
 
 SIDE = 16
 
 
-class Graph:
-    """Weights are positive, so brightening any pixel that reaches a cell raises it."""
-
-    def __init__(self):
-        self.nodes, self.constants, self.random = [], {}, np.random.default_rng(0)
-
-    def add(self, operator, *inputs, **attributes):
-        names = []
-        for value in inputs:
-            if not isinstance(value, str):
-                self.constants[name := f"constant {len(self.constants)}"] = np.asarray(value)
-            names.append(value if isinstance(value, str) else name)
-        self.nodes.append(helper.make_node(operator, names, [f"result {len(self.nodes)}"], **attributes))
-        return self.nodes[-1].output[0]
-
-    def weights(self, *shape):
-        return self.random.uniform(0.1, 0.3, shape).astype(np.float32)
-
-    def conv(self, maps, before, after, size=3, **attributes):
-        return self.add("Conv", maps, self.weights(after, before, size, size), **attributes)
-
-    def layers(self, folder, shape):
-        images = helper.make_tensor_value_info("images", TensorProto.FLOAT, shape)
-        scores = helper.make_tensor_value_info(self.nodes[-1].output[0], TensorProto.FLOAT, None)
-        constants = [numpy_helper.from_array(value, name) for name, value in self.constants.items()]
-        graph = helper.make_graph(self.nodes, "network", [images], [scores], constants)
-        onnx.save(
-            helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8), folder / "n.onnx"
-        )
-        return OnnxLayers(folder / "n.onnx")
+def layers_of(graph, folder, shape):
+    return OnnxLayers(graph.save(folder / "network.onnx", shape))
 
 
 def summary(outputs):
@@ -71,7 +42,7 @@ def test_a_plain_network_is_tapped_after_each_activation(tmp_path, batch):
     maps = graph.conv(graph.add("MaxPool", maps, kernel_shape=[2, 2], strides=[2, 2]), 4, 6)
     hidden = graph.add("Relu", graph.add("Gemm", graph.add("Flatten", maps), graph.weights(216, 12)))
     graph.add("Softmax", graph.add("MatMul", hidden, graph.weights(12, 10)))
-    layers = graph.layers(tmp_path, [batch, 1, SIDE, SIDE])
+    layers = layers_of(graph, tmp_path, [batch, 1, SIDE, SIDE])
     images = graph.weights(3, 1, SIDE, SIDE)
 
     outputs = layers.outputs(images)
@@ -90,15 +61,8 @@ def test_a_plain_network_is_tapped_after_each_activation(tmp_path, batch):
 
 
 def test_residual_blocks_are_tapped_where_their_branches_have_joined(tmp_path):
-    graph = Graph()
-    maps, channels = graph.conv("images", 3, 4, pads=[1] * 4), 4
-    for stride in (1, 1, 2):
-        strides = [stride] * 2
-        branch = graph.add("Relu", graph.conv(maps, channels, 4, pads=[1] * 4, strides=strides))
-        shortcut = maps if stride == 1 else graph.conv(maps, 4, 4, size=1, strides=strides)
-        maps = graph.add("Relu", graph.add("Add", graph.conv(branch, 4, 4, pads=[1] * 4), shortcut))
-    graph.add("Gemm", graph.add("Flatten", graph.add("GlobalAveragePool", maps)), graph.weights(4, 10))
-    layers = graph.layers(tmp_path, ["n", 3, "height", "width"])
+    graph = residual_network(3)
+    layers = layers_of(graph, tmp_path, ["n", 3, "height", "width"])
 
     outputs = layers.outputs(graph.weights(1, 3, SIDE, SIDE))
 
@@ -123,7 +87,7 @@ def test_channels_last_is_followed_even_when_every_axis_has_one_length(tmp_path)
     graph.add("Gemm", graph.add("Flatten", maps), graph.weights(SIDE**3, 10))
     images = graph.weights(1, SIDE, SIDE, 3)
 
-    first = graph.layers(tmp_path, ["n", SIDE, SIDE, 3]).outputs(images)[0]
+    first = layers_of(graph, tmp_path, ["n", SIDE, SIDE, 3]).outputs(images)[0]
 
     planes = images[0].transpose(2, 0, 1)
     expected = [sum(correlate(*each, "same") for each in zip(planes, kernel, strict=True)) for kernel in kernels]
@@ -145,14 +109,14 @@ def test_reach_is_the_pixels_that_move_a_cell(tmp_path, window):
     maps = graph.add("Pad", maps, np.array([0, 0, 0, 0, 0, 0, 1, 1]))
     maps = graph.add("AveragePool", maps, kernel_shape=[3, 3], strides=[2, 2])
     graph.add("GlobalMaxPool", graph.add("Add", graph.conv(maps, 2, 2, pads=[1] * 4), maps))
-    check_reach(graph.layers(tmp_path, ["n", 1, SIDE, SIDE]), (1, SIDE, SIDE), row_axis=1)
+    check_reach(layers_of(graph, tmp_path, ["n", 1, SIDE, SIDE]), (1, SIDE, SIDE), row_axis=1)
 
 
 def test_a_flat_input_that_is_reshaped_inside_still_has_maps(tmp_path):
     graph = Graph()
     maps = graph.conv(graph.add("Reshape", "images", np.array([-1, 1, 8, 8])), 1, 2, strides=[2, 2])
     graph.add("Gemm", graph.add("Flatten", maps), graph.weights(18, 10))
-    outputs = graph.layers(tmp_path, ["n", 64]).outputs(graph.weights(2, 64))
+    outputs = layers_of(graph, tmp_path, ["n", 64]).outputs(graph.weights(2, 64))
     assert summary(outputs) == [("conv", (2, 3, 3), 2), ("scores", (10,), None)]
 
 

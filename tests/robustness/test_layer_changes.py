@@ -101,7 +101,7 @@ def test_convnet_does_not_change_because_it_recentres(digits, alteration):
     found = changes_of(trained("convnet", digits), digits, alteration)
     assert max(max(layer.change, layer.aligned_change) for layer in found.layers) < 1e-5
     assert found.lost_at is None
-    assert "moves each image to the centre" in found.sentence()
+    assert "recentres each image" in found.sentence()
 
 
 @pytest.mark.parametrize(

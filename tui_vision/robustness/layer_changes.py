@@ -116,8 +116,8 @@ class LayerChanges:
             return self._about_any_alteration(rows)
         if self.recentres:
             undone = all(layer.change < NOTICEABLE for layer in self.layers)
-            outcome = "so the shift never reaches its layers" if undone else "which undoes only part of this shift"
-            return f"This model first moves each image to the centre, {outcome}."
+            outcome = "so no layer sees the shift" if undone else "which undoes only part of this shift"
+            return f"This model recentres each image first, {outcome}."
         if layer := self._unmovable():
             return (
                 f"The cells of {layer.name} are no whole number of pixels apart, so its maps cannot be moved to match."

@@ -7,7 +7,8 @@ import numpy as np
 
 from tui_vision.explorer.appearance import Appearance
 from tui_vision.explorer.layers import Inside, Selection
-from tui_vision.ui.drawing.canvas import Canvas
+from tui_vision.text import whole_percent
+from tui_vision.ui.drawing.canvas import Canvas, shortened
 from tui_vision.ui.drawing.layout import tiles
 from tui_vision.ui.drawing.pictures import least_room, picture
 from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED
@@ -17,8 +18,9 @@ _SMALLEST = 6  # pixels that a side is drawn at, however few cells it has
 
 
 def paint_strongest(canvas: Canvas, appearance: Appearance, found: Inside, now: Selection) -> None:
-    """Beside the selected channel. The first layer has its kernels there."""
+    """Beside the selected channel. The first layer has its kernels there, and one without a map the answers."""
     if not now.row.layer.has_map:
+        _likeliest(canvas.rule("likeliest").part(1, width=canvas.width - 2), found)
         return
     if now.position == 0 and _has_kernels(found):
         _kernels(canvas.rule("kernels"), appearance, found, now.channel)
@@ -48,7 +50,15 @@ def paint_kernels(canvas: Canvas, appearance: Appearance, found: Inside, now: Se
         area.part(1).paragraph(1, "This network does not start with a convolution of the image.", MUTED)
         return
     _kernels(area, appearance, found, now.channel if now.position == 0 else None)
-    canvas.remarks.append("Each kernel looks for its own pattern in the image, and makes one channel")
+    canvas.remarks.append("Each kernel looks for its own pattern, and makes one channel")
+
+
+def _likeliest(canvas: Canvas, found: Inside) -> None:
+    before, after = (answer.probabilities for answer in found.answers)
+    for y, column in enumerate(np.argsort(-np.maximum(before, after))[: min(5, canvas.height)].tolist()):
+        figures = f" {whole_percent(before[column])}→{whole_percent(after[column])}%"
+        canvas.write(0, y, shortened(found.answers[0].classes[column], canvas.width - len(figures)))
+        canvas.write_right(y, (figures, MUTED))
 
 
 def _has_kernels(found: Inside) -> bool:

@@ -10,7 +10,7 @@ from tui_vision.explorer.appearance import Appearance
 from tui_vision.explorer.layers import Inside, Selection
 from tui_vision.models.model import LayerOutput
 from tui_vision.robustness.layer_changes import NOTICEABLE
-from tui_vision.ui.drawing.canvas import Canvas, shortened
+from tui_vision.ui.drawing.canvas import Canvas, length, shortened
 from tui_vision.ui.drawing.layout import window
 from tui_vision.ui.drawing.numbers import number
 from tui_vision.ui.drawing.pictures import in_blocks, least_room, picture
@@ -38,27 +38,31 @@ def draw_map(canvas: Canvas, appearance: Appearance, values: Array, scale: float
 
 
 def paint_image(canvas: Canvas, appearance: Appearance, found: Inside, now: Selection) -> None:
-    words = found.changes.alteration.describe().removesuffix(" border")
-    area = canvas.rule(
-        shortened(words if len(words) < canvas.width - 2 else words.rpartition(",")[0] or words, canvas.width - 3)
-    )
+    words = found.changes.alteration.describe()
+    if length(words) > canvas.width - 3:
+        words = shortened(str(found.changes.alteration), canvas.width - 3)
+    area = canvas.rule(words)
     placed = picture(area.part(width=area.width - 1), appearance, found.image, 1.0)
     if now.cell is None or not placed.area.characters.size:
         return
     output, (height, width) = found.after[now.position], found.image.shape[:2]
     rows, columns = _reaching(output, now.cell[0], height), _reaching(output, now.cell[1], width)
-    before, after = (
-        number(float(each[now.position].values[0, now.channel][now.cell])) for each in (found.before, found.after)
-    )
-    if found.changes.recentres:
-        reach = "Any pixel can reach it, since the image is centred first"
-    elif len(rows) == height and len(columns) == width:
-        placed.light(rows, columns, ACCENT)
+    if found.changes.recentres or (len(rows), len(columns)) == (height, width):
+        placed.light(range(height), range(width), ACCENT)
         reach = "The whole image can reach it"
     else:
         placed.outline(rows, columns)
         reach = f"Only the marked {len(rows)}×{len(columns)} pixels can reach it"
-    canvas.remarks.insert(0, f"Cell {now.cell[0]},{now.cell[1]}: {before} → {after}. {reach}")
+    before = float(found.before[now.position].values[0, now.channel][_cell_before(found, now)])
+    after = float(output.values[0, now.channel][now.cell])
+    canvas.remarks.insert(0, f"Cell {now.cell[0]},{now.cell[1]}: {number(before)} → {number(after)}. {reach}")
+
+
+def _cell_before(found: Inside, now: Selection) -> tuple[int, int]:
+    """Where the cursor's cell was before the image moved."""
+    assert now.cell is not None
+    (down, right), (_, height, width) = found.changes.cells_moved(now.row.layer.stride), now.row.layer.shape
+    return (now.cell[0] - down) % height, (now.cell[1] - right) % width
 
 
 def _reaching(output: LayerOutput, cell: int, side: int) -> Sequence[int]:
@@ -86,15 +90,18 @@ def paint_channel(canvas: Canvas, appearance: Appearance, found: Inside, now: Se
         rows = window(len(rows), now.cell[0], 2 * areas[0].height // down)
         columns = window(len(columns), now.cell[1], 2 * (width - 1) // across)
     part = np.ix_(rows, columns)
-    for area, values in zip(areas, (before, after), strict=True):
+    cursors = (_cell_before(found, now), now.cell) if now.cell else (None, None)
+    for area, values, cursor in zip(areas, (before, after), cursors, strict=True):
         placed = draw_map(area, appearance, values[part], scale, signed)._replace(rows=rows, columns=columns)
         if now.row.layer.has_map:
             placed.spot("layer-cell")
-        if now.cell and placed.area.characters.size:
-            placed.outline([now.cell[0]], [now.cell[1]])
+        if cursor and placed.area.characters.size:
+            placed.outline([cursor[0]], [cursor[1]])
+        if not in_blocks(appearance):  # Characters have no ground of their own to tell one map from the next.
+            area.characters[:, -1], area.styles[:, -1] = ord("│"), MUTED
     if with_difference:
-        difference = _difference(found, now, before, after)[part]
-        _paint_difference(canvas.part(2 * width, width=width).rule("difference"), appearance, difference, scale)
+        area = canvas.part(2 * width, width=width).rule("difference")
+        _paint_difference(area, appearance, _difference(found, now, before, after)[part], scale, now)
     canvas.remarks.append(_caption(found, now, with_difference))
 
 
@@ -108,21 +115,24 @@ def _difference(found: Inside, now: Selection, before: Array, after: Array) -> A
     return difference
 
 
-def _paint_difference(canvas: Canvas, appearance: Appearance, difference: Array, scale: float) -> None:
+def _paint_difference(canvas: Canvas, appearance: Appearance, difference: Array, scale: float, now: Selection) -> None:
+    inside = canvas.part(width=canvas.width - 1)
     if difference.max() < NOTICEABLE * scale:
-        canvas.part(width=canvas.width - 1).write_centred(canvas.height // 2, ("none", POSITIVE | BOLD))
+        inside.write_centred(canvas.height // 2, ("none", POSITIVE | BOLD))
         return
     scale = max(float(np.quantile(difference, 0.9)), scale / 8)  # Differences are faint beside the maps themselves.
     if in_blocks(appearance) and appearance.colours:  # Negative values are orange, like the bars.
-        draw_map(canvas, appearance, -difference, scale, signed=True)
+        picture(inside, appearance, -difference, scale, signed=True)
     else:
-        picture(canvas.part(width=canvas.width - 1), appearance, difference, scale, ink=NEGATIVE)
+        picture(inside, appearance, difference, scale, ink=NEGATIVE)
+    if now.row.layer.aligned_change < NOTICEABLE <= now.row.layer.change:
+        inside.write_centred(canvas.height // 2, ("edge only", POSITIVE | BOLD))
 
 
 def _caption(found: Inside, now: Selection, with_difference: bool) -> str:
-    layer = now.row.layer
-    if not layer.has_map:
-        return f"The {layer.size} numbers of {now.row.name}, cut into rows: they have no place in the image"
-    rank = f"{now.rank + 1} of {len(now.channels):,} by strength"
-    moved = with_difference and any(found.changes.cells_moved(layer.stride))
-    return f"Channel {now.channel} of {now.row.name}, {rank}{'; compared after moving it' if moved else ''}"
+    if not now.row.layer.has_map:
+        return f"Its {now.row.layer.size} numbers are cut into rows; they have no place in the image"
+    channel = f"Channel {now.channel} ({now.rank + 1} of {len(now.channels):,} by strength)"
+    if with_difference and any(found.changes.cells_moved(now.row.layer.stride)):
+        return f"{channel}; difference after moving it"
+    return f"{channel} of {now.row.name}"

@@ -1,9 +1,11 @@
 """The table of layers, with a bar for each kind of change, and the answer under it."""
 
+import numpy as np
+
 from tui_vision.explorer.layers import Inside, Selection
-from tui_vision.robustness.layer_changes import LayerChanges, Row
+from tui_vision.robustness.layer_changes import NOTICEABLE, LayerChanges, Row
 from tui_vision.text import whole_percent
-from tui_vision.ui.drawing.canvas import Canvas, length, shortened
+from tui_vision.ui.drawing.canvas import Canvas, codes, length, shortened
 from tui_vision.ui.drawing.charts import bar
 from tui_vision.ui.drawing.layout import window
 from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED, NEGATIVE, POSITIVE, REVERSE, TEXT
@@ -19,46 +21,53 @@ def paint(canvas: Canvas, model: str, found: Inside, now: Selection) -> None:
     room = canvas.height - 2
     shown = window(len(now.rows), now.rows.index(now.row), room)
     spacing = 2 if room >= 2 * len(now.rows) + 1 else 1
-    aligned_at = _STRIDE_ENDS + max(_PERCENT + 3, (canvas.width - _STRIDE_ENDS) // 3)
-    heading = "after moving with the image" if canvas.width - aligned_at > 28 else "after moving"
     canvas.write(0, 0, (shortened(model, _SHAPE_AT - 1, keep_end=True), BOLD))
     canvas.write(_SHAPE_AT, 0, ("shape   stride", MUTED))
     canvas.write(_STRIDE_ENDS + 2, 0, ("change", MUTED))
-    canvas.write(aligned_at + 2, 0, (heading, MUTED))
+    aligned_at = canvas.width  # With no shift there is nothing to move, and one bar says it all.
+    if any(found.changes.shift):
+        aligned_at = _STRIDE_ENDS + max(_PERCENT + 3, (canvas.width - _STRIDE_ENDS) // 3)
+        heading = "after moving with the image" if canvas.width - aligned_at > 28 else "after moving"
+        canvas.write(aligned_at + 2, 0, (heading, MUTED))
     for place, row in enumerate(now.rows[shown.start : shown.stop], 1):
-        _row(canvas.part(y=place * spacing, height=1), found.changes, row, row == now.row, aligned_at)
+        line = canvas.part(y=place * spacing, height=1)
+        _row(line.part(width=aligned_at), row, row == now.row, MUTED if aligned_at < canvas.width else TEXT)
+        _aligned(line.part(aligned_at), found.changes, row)
+        line.spot(f"layer {row.name}")
+        if spacing > 1:  # Solid bars carry across a room, but would run together without a row between.
+            line.characters[np.isin(line.characters, codes("━╸"))] = ord("█")
     for y, hidden, arrow in ((1, shown.start, "↑"), (len(shown), len(now.rows) - shown.stop, "↓")):
         if hidden:
             canvas.write(0, y, (arrow, MUTED))
     _answers(canvas.part(y=(len(shown) + 1) * spacing), found)
 
 
-def _row(canvas: Canvas, changes: LayerChanges, row: Row, is_selected: bool, aligned_at: int) -> None:
-    layer, remark = row.layer, changes.remark(row)
-    canvas.spot(f"layer {row.name}")
+def _row(canvas: Canvas, row: Row, is_selected: bool, bar_ink: int) -> None:
     ink = ACCENT | BOLD if is_selected else TEXT
     canvas.write(0, 0, ("▸ " if is_selected else "  ", ink), (row.name, ink))
-    if len(row.positions) > 1:
+    if len(row.positions) > 1 and 4 + length(row.name) < _SHAPE_AT:
         canvas.write(2 + length(row.name), 0, (" +", MUTED))
-    canvas.write(_SHAPE_AT, 0, (layer.size, ink if is_selected else MUTED))
-    canvas.part(width=_STRIDE_ENDS).write_right(0, (str(layer.stride or ""), ink))
-    _bar(canvas.part(_STRIDE_ENDS, width=aligned_at - _STRIDE_ENDS), layer.change, MUTED)
+    canvas.write(_SHAPE_AT, 0, (row.layer.size, ink if is_selected else MUTED))
+    canvas.part(width=_STRIDE_ENDS).write_right(0, (str(row.layer.stride or ""), ink))
+    _bar(canvas.part(_STRIDE_ENDS), row.layer.change, bar_ink)
 
-    loses = changes.lost_at in row.positions
-    is_lost = changes.lost_at is not None and row.positions[-1] >= changes.lost_at
-    aligned = canvas.part(aligned_at)
-    end = _bar(aligned, layer.aligned_change, NEGATIVE | BOLD if is_lost else MUTED if remark else POSITIVE | BOLD)
+
+def _aligned(canvas: Canvas, changes: LayerChanges, row: Row) -> None:
+    """Blue while the shift is carried along, and orange once it is lost."""
+    remark, loses = changes.remark(row), changes.lost_at in row.positions
+    ink = POSITIVE | BOLD if row.layer.aligned_change < NOTICEABLE else MUTED if remark else TEXT
+    if changes.lost_at is not None and row.positions[-1] >= changes.lost_at:
+        ink = NEGATIVE | BOLD
+    end = _bar(canvas, row.layer.aligned_change, ink)
     if remark:
-        words = f" {remark if aligned.width - end > len(remark) + 2 else remark.split()[0]} "
-        aligned.write(
-            min(end + 1, aligned.width - len(words)), 0, (words, NEGATIVE | BOLD | REVERSE if loses else MUTED)
-        )
+        words = f" {remark if canvas.width - end > len(remark) + 2 else remark.split()[0]} "
+        canvas.write(min(end + 1, canvas.width - len(words)), 0, (words, NEGATIVE | BOLD | REVERSE if loses else MUTED))
 
 
 def _bar(canvas: Canvas, share: float, style: int) -> int:
     """Returns the column after it."""
     percent = f"{share:.0%}" if share < 9.99 else "big"
-    return canvas.write(0, 0, (f"{percent:>5} {bar(share, canvas.width - _PERCENT)}".rstrip(), style))
+    return canvas.write(0, 0, (f"{percent:>5} {bar(share, max(0, canvas.width - _PERCENT))}".rstrip(), style))
 
 
 def _answers(canvas: Canvas, found: Inside) -> None:

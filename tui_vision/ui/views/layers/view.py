@@ -4,7 +4,7 @@ from tui_vision.explorer.actions.layers import EXAMPLE
 from tui_vision.explorer.layers import Inside, Selection, inside, layer_focus, selection
 from tui_vision.robustness.layer_changes import NO_LAYERS, WITH_LAYERS
 from tui_vision.ui.drawing.canvas import Canvas, wrapped
-from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED, TEXT
+from tui_vision.ui.drawing.styles import ACCENT, BOLD, TEXT
 from tui_vision.ui.panels.status import not_ready
 from tui_vision.ui.scene import Scene
 from tui_vision.ui.views.layers import channels, maps, staircase
@@ -28,8 +28,10 @@ def paint(canvas: Canvas, scene: Scene) -> None:
         sentence += " Press d to shift it."
     lines = wrapped(sentence, canvas.width - 2)
     for y, line in enumerate(lines, canvas.height - len(lines)):
-        canvas.write(1, y, (line, BOLD if outcome.done or outcome.seconds < 0.2 else MUTED))
+        canvas.write(1, y, (line, BOLD))
     _panels(canvas.part(1, 0, canvas.width - 1, canvas.height - len(lines)), scene, found, now)
+    if not outcome.done:  # What is shown is still the result from before the last key.
+        canvas.write(0, 0, ("…", ACCENT | BOLD))
 
 
 def _panels(canvas: Canvas, scene: Scene, found: Inside, now: Selection) -> None:
