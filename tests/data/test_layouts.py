@@ -61,6 +61,7 @@ LAYOUTS = {  # and words that a note must hold
     "eval": (split("train/{c}/{n}.png", "eval/{c}/{n}.png"), None),
     "nested": (split("seg_train/seg_train/{c}/{n}.png", "seg_test/seg_test/{c}/{n}.png"), None),
     "unlabelled test": (split("train/{c}/{n}.png", "val/{c}/{n}.png", "test/images/{n}.png"), "test, as it has no lab"),
+    "a made-up class": (split("train/{c}/{n}.png", "val/{c}/{n}.png", "test/cat/{n}.png"), "test, as it has no lab"),
     "two tests": (split("train/{c}/{n}.png", "test/{c}/{n}.png", "web_test/{c}/{n}.png"), "left out web_test"),
     "three parts": (split("TrainingSet/{c}/{n}.png", "Test Data/{c}/{n}.png", "val2017/{c}/{n}.png"), "val2017"),
     "case": (files_at("train/{c}/{n}.png", TRAIN) | files_at("test/{c}/{n}.png", TEST, str.title), None),
@@ -95,10 +96,24 @@ def test_where_names_do_not_tell_the_advice_works(tmp_path, names, zipped):
     assert_plain(load_source(Source(data, test_data=test_data)))
 
 
-@pytest.mark.parametrize("names", [("invalid", "valid"), ("__other", "car", "train"), ("a", "b", "c", "test", "train")])
+@pytest.mark.parametrize(
+    "names",
+    [("invalid", "valid"), ("blood test", "eye test"), ("__other", "car", "train"), ("a", "b", "c", "test", "train")],
+)
 def test_folders_of_pictures_are_classes_whatever_their_names(tmp_path, names):
     files = {f"{names[number % len(names)]}/{number}.png": FILES[number] for number in range(20)}
     assert load_source(Source(write(tmp_path, files))).classes == names
+
+
+def test_a_zipped_folder_of_loose_pictures_is_unlabelled(tmp_path):
+    dataset = load_source(Source(write(tmp_path / "data", files_at("holiday/{n}.png", TRAIN), zipped=True)))
+    assert (dataset.classes, len(dataset.held_out)) == ((), 12)
+
+
+def test_a_folder_of_classes_beside_a_stray_is_no_class(tmp_path):
+    source = write(tmp_path, files_at("sorted/{c}/{n}.png", TEST) | files_at("new/{n}.png", TRAIN))
+    with pytest.raises(InputError, match=f"--data {source}/sorted,"):
+        load_source(Source(source))
 
 
 def test_a_held_out_class_that_training_lacks_is_refused(tmp_path):

@@ -47,9 +47,9 @@ class Layout:
                 self.notes.append(f"{self.source}: left out {first_few(list(extra))}, beside the class folders")
                 return {"": classes}
 
-        has_train = any(role_of(child.name) == "train" for child in named)
-        named_as_parts = len(named) == len(children) or (has_train and 2 * len(named) > len(children))
-        if named_as_parts or _share_subfolders(nests) or any(nest in named for nest in nests):
+        roles = {role_of(child.name) for child in named}
+        enough_named = len(named) == len(children) or ("train" in roles and 2 * len(named) > len(children))
+        if (enough_named and len(roles) > 1) or _share_subfolders(nests) or any(nest in named for nest in nests):
             return {child.name: child for child in children}
         return {"": top}
 
@@ -64,9 +64,10 @@ class Layout:
         containers = [child for child in children if class_key(child.name) in ("images", "jpegimages")]
         sizes = {nest: len(nest.routes()) for nest in nests}
         largest = max(children, key=lambda child: sizes.get(child, 0))
-        # One folder of folders that outweighs all beside it is more likely the data, with strays around it.
+        # Folders of folders that outweigh what lies beside them are more likely the data, with strays around it.
         outweighs = sizes.get(largest, 0) > (0.7 if nests == children else 0.5) * len(folder.routes())
-        if containers or outweighs or _share_subfolders(nests):
+        outnumber = 0 < len(children) - len(nests) <= len(nests)
+        if containers or outweighs or outnumber or _share_subfolders(nests):
             likeliest = containers[0] if containers else largest
             routes = first_few([child.route for child in children])
             raise InputError(

@@ -82,7 +82,10 @@ def list_zip(archive: Path, path: Path) -> Listing:
                 files[route + name] = Packed(str(archive), member)
     if inside and not names:
         raise InputError(f"{archive}: holds no folder {'/'.join(inside)}")
-    return _listing(path.name if inside else archive.stem, names, files.__getitem__)
+    listing = _listing(path.name if inside else archive.stem, names, files.__getitem__)
+    if not inside and len(listing.top.children) == 1 and not listing.top.pictures:
+        listing.top = listing.top.children[0]  # This is the folder that was zipped, and no class.
+    return listing
 
 
 def _walk(path: str, route: str, above: set[tuple[int, int]]) -> Iterator[tuple[str, list[str]]]:

@@ -68,7 +68,11 @@ def _labelled_routes(
             f"say which, as in {layout.options(parts[train], parts[held_out])}; if they are classes, give --labels FILE"
         )
 
-    chosen = choose_parts(source, {name: name in unclear or bool(labels[name]) for name in parts}, notes, advice)
+    # People put unlabelled test pictures into one made-up class, such as test/0/, because their loader needs one.
+    counts = {name: len(set(labels[name].values())) for name in parts}
+    fewest = 2 if any(role_of(name) == "val" and count > 1 for name, count in counts.items()) else 1
+    labelled = {name: name in unclear or counts[name] >= (fewest if role_of(name) == "test" else 1) for name in parts}
+    chosen = choose_parts(source, labelled, notes, advice)
     if errors := [unclear[name] for name in chosen if name in unclear]:
         raise errors[0]
     if len(chosen) == 2:

@@ -111,7 +111,8 @@ def labels_of_pictures(
     if len(table.names) < 2:
         raise InputError(f"{path}: has one column; for pictures it needs two, the file's name and its label")
     key = max(others, key=fitness)
-    labels = table.labels([key, *(place for place in others if _KEY_HEADING.fullmatch(table.names[place]))])
+    more_keys = [place for place in others if _KEY_HEADING.fullmatch(table.names[place])]
+    labels = table.labels([key, *more_keys] if len(table.names) > 2 else [key])
     file_role = role_of(path.stem) or role_of(path.absolute().parent.name)
     top = folder.absolute().as_posix()
 
@@ -155,6 +156,8 @@ def _read_table(path: Path, request: Request) -> _Table:
         text = path.read_text("utf-8-sig", "backslashreplace")
         if "\0" in text:
             raise InputError(f"{path}: not UTF-8 text; save the labels as CSV UTF-8")
+        if path.suffix.lower() in (".json", ".jsonl", ".xml", ".yaml", ".yml"):
+            raise InputError(f"{path}: labels are not read from this format; save them as CSV, headed file,label")
         lines = [line for line in io.StringIO(text) if line.strip(DELIMITERS + '"\n')]
         # A label may hold spaces, so they separate only what follows a file's name, as in ImageNet's lists.
         spaced = bool(lines) and bool(_SUFFIX.search(lines[-1].split(" ")[0].strip()))
