@@ -100,6 +100,15 @@ def test_the_ways_in_which_a_file_of_classes_is_written(tmp_path, name, content)
     assert read_names(str(tmp_path / name)) == ("cat", "sea lion, young", "Ému")
 
 
+@pytest.mark.parametrize("line", ["{} {}", "{}\t{}", "{},{}", '"{}","{}"', "{}: '{}',", "{}.0;{}", "{}. {}"])
+def test_numbered_lines(tmp_path, line):
+    (path := tmp_path / "a.csv").write_text(
+        "\n".join(line.format(*row) for row in enumerate(["cat", "sea lion", "emu"]))
+    )
+    matching = match(read_names(str(path)), ["2", "sea_lion"])
+    assert (matching.classes, matching.places.tolist()) == (("emu", "sea_lion", "cat"), [2, 1, 0])
+
+
 @pytest.mark.parametrize(
     ("name", "content", "fault"),
     [
@@ -108,7 +117,7 @@ def test_the_ways_in_which_a_file_of_classes_is_written(tmp_path, name, content)
         ("a.txt", b"one\n", "from 2 to"),
         ("a.txt", "cat\ndog".encode("utf-16"), "UTF-8"),
         ("a.json", b"[", "cannot be read"),
-        ("a.json", b'{"1": "cat", "2": "dog"}', "from 2 to"),
+        ("a.json", b'{"1": "cat", "2": "dog"}', "a table like"),
     ],
 )
 def test_files_that_hold_no_classes(tmp_path, name, content, fault):

@@ -103,7 +103,7 @@ def test_classifiers_answer_as_predict_does(estimator, count):
 
 def test_a_classifiers_numbers_are_places_among_the_datas_names():
     fitted = MultinomialNB().fit(IMAGES.reshape(-1, 64), DIGITS.labels[DIGITS.held_out])
-    model = fed(fitted, replace(DIGITS, classes=tuple("abcdefghij")))
+    model = fed(fitted, replace(DIGITS, classes=tuple("abcdefghij")), input_scale="source")
     assert model.classes == tuple("abcdefghij")
     assert (model.probabilities(IMAGES).argmax(axis=1) == fitted.predict(IMAGES.reshape(-1, 64))).all()
 

@@ -11,7 +11,7 @@ from numpy.typing import DTypeLike
 from tui_vision.core import Array
 from tui_vision.data import Dataset
 from tui_vision.data.framing import Framing
-from tui_vision.data.readers.reading import first_few
+from tui_vision.data.reading import first_few
 from tui_vision.errors import InputError
 from tui_vision.models.model import Choice, FeedingOptions, Layers, Model
 from tui_vision.models.user.feeding.answers import Answer

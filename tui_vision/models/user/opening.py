@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
-from tui_vision.data.readers.reading import user_path
+from tui_vision.data.reading import user_path
 from tui_vision.errors import InputError
 from tui_vision.models.user.feeding.answers import Answer
 from tui_vision.models.user.feeding.declarations import declared_in, merged

@@ -14,7 +14,7 @@ import numpy as np
 
 from tui_vision.core import Array
 from tui_vision.data.labels import class_name
-from tui_vision.data.readers.reading import first_few
+from tui_vision.data.reading import first_few
 from tui_vision.errors import InputError
 from tui_vision.models.user.feeding.answers import Answer, as_scores
 from tui_vision.models.user.feeding.declarations import declared_in

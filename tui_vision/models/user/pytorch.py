@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from tui_vision.core import Array
-from tui_vision.data.readers.reading import first_few, one_line, user_path
+from tui_vision.data.reading import first_few, one_line, user_path
 from tui_vision.errors import InputError
 from tui_vision.models.model import LayerOutput, Layers
 from tui_vision.models.user.feeding.answers import Answer, as_scores

@@ -13,7 +13,7 @@ from tui_vision.core.arrays import luminance
 from tui_vision.core.workers import in_parallel
 from tui_vision.data.framing import Shape
 from tui_vision.data.readers.assemble import square_shape
-from tui_vision.data.readers.reading import one_line
+from tui_vision.data.reading import one_line
 from tui_vision.errors import InputError
 from tui_vision.models.model import Layers
 from tui_vision.models.user.feeding.answers import Answer, joined

@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tui_vision.data.labels import class_name
-from tui_vision.data.readers.reading import one_line, reading, user_path
+from tui_vision.data.reading import one_line, reading, user_path
 from tui_vision.errors import InputError
 
 MAX_OUTPUTS = 100_000
 MAX_FILE_BYTES = 20_000_000
 _IMAGENET_CLASSES = 1000
-_ID_THEN_WORDS = re.compile(r"""([A-Za-z]?\d+)[\s:,;]+["']?(.+?)["']?,?""")
+_ID_THEN_WORDS = re.compile(r"""([A-Za-z]?\d+)(?:\.0?)?[\s:,;]+["']?(.+?)["']?,?""")
 
 
 class OutputName(NamedTuple):
@@ -52,11 +52,13 @@ def _names_in_file(path: Path) -> tuple[str, ...]:
         raise InputError(f"--classes {path}: not UTF-8 text; save it as UTF-8") from error
     if path.suffix.lower() == ".json":
         document = json.loads(text)
-        return names_in(document.get("id2label", document) if isinstance(document, dict) else document)
+        if names := names_in(document.get("id2label", document) if isinstance(document, dict) else document):
+            return names
+        raise InputError(f'--classes {path}: should hold a list of names, or a table like {{"0": "cat", "1": "dog"}}')
     lines = [line for line in (line.strip().rstrip(",;\t ") for line in text.splitlines()) if line]
     if len(lines) == 1:
         return _listed(lines[0])
-    return tuple(_listed(line)[0] if re.fullmatch(r'"([^"]|"")*"', line) else class_name(line) for line in lines)
+    return tuple(", ".join(_listed(line)) if line.startswith('"') else class_name(line) for line in lines)
 
 
 def _listed(line: str) -> tuple[str, ...]:

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from tui_vision.data import Dataset
-from tui_vision.data.readers.reading import first_few
+from tui_vision.data.reading import first_few
 from tui_vision.errors import InputError
 from tui_vision.models.model import Choice
 from tui_vision.models.user.feeding.answers import Outputs

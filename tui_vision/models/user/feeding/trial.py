@@ -153,7 +153,7 @@ class Trial:
 class _Result:
     """How well a model did in one way."""
 
-    def __init__(self, logits: Array, matching: Matching, labels: Array) -> None:
+    def __init__(self, logits: Array, matching: Matching, labels: Array, are_margins: bool) -> None:
         logits = logits - logits.max(axis=1, keepdims=True)
         is_truth = matching.places[None, :] == labels[:, None]
         # Larger values make a timid model surer, and so lower its loss, without being what it was trained on.
@@ -161,7 +161,8 @@ class _Result:
         losses = [_log_losses(factor * logits, is_truth) for factor in BOLDNESS]
         self.losses: Array = min(losses, key=np.mean)
         self.loss = float(self.losses.mean())
-        self.plain_loss = float(losses[BOLDNESS.index(1)].mean())
+        # As it stands. The margins of a support vector machine were never meant as logits, so they have no such loss.
+        self.plain_loss = self.loss if are_margins else float(losses[BOLDNESS.index(1)].mean())
         self.right = matching.places[logits.argmax(axis=1)] == labels
         self.chance = np.bincount(labels).max() / len(labels)
 
@@ -196,7 +197,7 @@ def _results(round_: Round, outputs: Outputs, matchings: Sequence[Matching]) -> 
         logits = outputs.logits(answer)
         if np.isfinite(logits.max(axis=1)).all():
             for order, matching in enumerate(matchings):
-                results[way._replace(order=order)] = _Result(logits, matching, round_.labels)
+                results[way._replace(order=order)] = _Result(logits, matching, round_.labels, answer.labels is not None)
     return results
 
 
