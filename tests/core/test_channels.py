@@ -2,8 +2,8 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tui_vision.core import Window, winograd
-from tui_vision.core.channels import convolve_channels
+from tui_vision.core import Window
+from tui_vision.core.channels import convolve_channels, winograd
 from tui_vision.core.pooling import pool_channels
 
 SEEDS = st.integers(0, 2**32).map(np.random.default_rng)

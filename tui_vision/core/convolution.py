@@ -8,7 +8,7 @@ stride or dilation. Three tricks make the loop fast:
 
 1. *Side by side.* A block of images is laid out as one wide strip, so numpy works on long rows however small
    the images are. Windows that straddle two images are computed too, and never read.
-2. *Unfolding.* The strip is a map with one channel, and channels.py convolves it by matrix products.
+2. *Unfolding.* The strip is a map with one channel, and channels/unfolding.py convolves it by matrix products.
 3. *Blocks.* The work is cut into pieces that stay in the processor's cache, and threads share them.
 """
 
@@ -20,8 +20,8 @@ from numpy.typing import ArrayLike
 
 from tui_vision.core.arrays import Array, as_images, as_stack, dimensions, precision
 from tui_vision.core.channels import convolve_channels
+from tui_vision.core.channels.maps import copy_region
 from tui_vision.core.colour import each_channel
-from tui_vision.core.maps import copy_region
 from tui_vision.core.window import Window, unpadded
 from tui_vision.core.workers import in_parallel, scratch
 from tui_vision.errors import InputError

@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tui_vision.core.arrays import Array, as_floats, dimensions
+from tui_vision.core.channels.maps import is_channels_last, padded, scratch_maps
 from tui_vision.core.colour import each_channel
-from tui_vision.core.maps import is_channels_last, padded, scratch_maps
 from tui_vision.core.window import WHOLE_NUMBERS, Window
 from tui_vision.errors import InputError, unknown
 

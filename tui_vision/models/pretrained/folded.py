@@ -14,11 +14,10 @@ from functools import cached_property
 
 import numpy as np
 
-from tui_vision.core import winograd
 from tui_vision.core.arrays import Array
-from tui_vision.core.channels import convolve_channels
+from tui_vision.core.channels import convolve_channels, winograd
+from tui_vision.core.channels.maps import by_pixel, output_shape, scratch_maps
 from tui_vision.core.convolution import relu_in_place
-from tui_vision.core.maps import by_pixel, output_shape, scratch_maps
 from tui_vision.core.window import Window
 from tui_vision.core.workers import even_slices, in_parallel, threads_available
 

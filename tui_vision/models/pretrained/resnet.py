@@ -14,7 +14,7 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 
 from tui_vision.core.arrays import Array
-from tui_vision.core.maps import output_shape, scratch_maps
+from tui_vision.core.channels.maps import output_shape, scratch_maps
 from tui_vision.core.pooling import pool_channels
 from tui_vision.core.window import Window
 from tui_vision.core.workers import even_slices, in_parallel, single_threaded_blas, threads_available

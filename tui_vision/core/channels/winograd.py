@@ -20,7 +20,7 @@ import math
 import numpy as np
 
 from tui_vision.core.arrays import Array
-from tui_vision.core.maps import by_pixel, copy_region, overlapping_view, scratch_maps
+from tui_vision.core.channels.maps import by_pixel, copy_region, overlapping_view, scratch_maps
 from tui_vision.core.window import Window
 from tui_vision.core.workers import scratch
 

@@ -13,7 +13,7 @@ of the sums. The price is copying the windows, so each of the two storage orders
 import numpy as np
 
 from tui_vision.core.arrays import Array
-from tui_vision.core.maps import by_pixel, is_channels_last, output_shape, overlapping_view, padded
+from tui_vision.core.channels.maps import by_pixel, is_channels_last, output_shape, overlapping_view, padded
 from tui_vision.core.window import Window
 from tui_vision.core.workers import scratch
 
