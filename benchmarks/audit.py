@@ -141,7 +141,10 @@ def foolbox_attacks(path, images, labels):
         fooled = [attack(model, *batch)[2] for batch in zip(images.split(size), labels.split(size), strict=True)]
         return 1 - torch.cat(fooled).float().mean().item()
 
-    for title, module in (("the same file", Runtime().eval()), ("a module with its normalisation folded in", resnet20(path))):
+    for title, module in (
+        ("the same file", Runtime().eval()),
+        ("a module with its normalisation folded in", resnet20(path)),
+    ):
         attack = partial(run, foolbox.PyTorchModel(module, (0, 1), "cpu", preprocessing))
         yield title, *timed(partial(attack, quickest((25, 50, 125, 500), attack), shifts=3, rotations=5))
 
@@ -164,7 +167,9 @@ def onnx_on_cifar(options, folder):
     if importlib.util.find_spec("foolbox"):
         for title, rival_seconds, worst_case in foolbox_attacks(path, images, labels):
             ratio = rival_seconds / seconds
-            print(f"  Foolbox on {title}: {rival_seconds:.2f} s, {ratio:.2f} times as long; worst case {worst_case:.1%}")
+            print(
+                f"  Foolbox on {title}: {rival_seconds:.2f} s, {ratio:.2f} times as long; worst case {worst_case:.1%}"
+            )
 
 
 def onnx_on_photographs(options, folder):

@@ -114,6 +114,7 @@ def _audit(work: Workspace, name: str, model: Model, plan: Plan, typed: Sequence
     explorer = explorer_words(work.source.name, name, model, subset, given([*DATA_OPTIONS, *own_options]))
     origin = Origin(command=("vision-tui", *typed), explorer=explorer, model_sha256=fingerprint_of(name))
     result = measure(name, model, plan, origin, work.bar, work.warn)
+    result.layers()  # now, while whatever the model prints is kept out of the results
     if result.near_chance:
         work.warn_of_chance(name, model)
     return result

@@ -35,7 +35,6 @@ def audit(
     fail_under: float | None = None,
     baseline: Any = None,
     curves: bool = False,
-    layers: bool = True,
     classes: Sequence[object] | None = None,
     scale: float | None = None,
     input_scale: str | None = None,
@@ -62,7 +61,7 @@ def audit(
     border: what a shift brings in: "wrap", "blank" or "scene". By default, whichever suits the images.
     limit: the most images to use.
     fail_under, baseline: the gates of `Report.passed`. A baseline is another model, or its `Report`.
-    curves: also sweep lighting, zoom, noise and more. layers: also find the layer that loses a shift.
+    curves: also sweep lighting, zoom, noise and more.
     classes: the names of the model's outputs, in order. By default, a number is a column and names are sorted.
     scale: the value of white, if the images do not show it.
     input_scale, resize, crop: as the command's options, for images that are not yet as the model needs them.
@@ -76,7 +75,7 @@ def audit(
     grid = grid_for(dataset, shift, rotate, border or dataset.usual_border, _tell)
     subset = "held-out" if len(dataset.train) else ""
     is_gate = fail_under is not None or baseline is not None
-    plan = Plan(dataset, dataset.held_out, subset, grid, limit, curves, layers, fail_under, is_gate)
+    plan = Plan(dataset, dataset.held_out, subset, grid, limit, curves, fail_under, is_gate, layers=True)
 
     settings = {"shift": shift, "rotate": rotate, "border": grid.border, "limit": limit, "fail_under": fail_under}
     settings |= {"curves": curves or None, "scale": scale, **asdict(feeding)}

@@ -11,7 +11,7 @@ from tui_vision.data import Dataset
 from tui_vision.errors import InputError
 from tui_vision.robustness.audit.grid import Grid
 from tui_vision.robustness.audit.ranking import failing_columns
-from tui_vision.robustness.audit.records import ClassResult, Comparison, Condition, Origin, WorstImage
+from tui_vision.robustness.audit.records import ClassResult, Comparison, Condition, LayerResults, Origin, WorstImage
 from tui_vision.robustness.audit.statistics import (
     Estimate,
     Interval,
@@ -19,7 +19,6 @@ from tui_vision.robustness.audit.statistics import (
     estimate_shares,
     paired_test,
 )
-from tui_vision.robustness.layer_changes import LayerChanges
 from tui_vision.robustness.scoring import Survey
 
 
@@ -33,7 +32,7 @@ class Findings:
     class_names: tuple[str, ...]  # the model's, which begin with the data's classes, in words where it has them
     standard: tuple[Condition, ...]
     curves: Mapping[str, Mapping[float, Estimate]]  # accuracy at each value of each alteration
-    layers: tuple[LayerChanges, ...]  # under each of a few shifts, if the model has layers
+    layers: Callable[[], LayerResults]  # which are looked into only when a report first shows them
     notes: tuple[str, ...]  # whatever bears on how far the figures can be trusted
     unreadable: int  # pictures that were left out
     origin: Origin

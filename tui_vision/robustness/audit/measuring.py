@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 
 import numpy as np
 
-from tui_vision.core import Alteration, Array
+from tui_vision.core import Array
 from tui_vision.data import Dataset
 from tui_vision.errors import InputError
 from tui_vision.models.model import Model
@@ -14,9 +15,9 @@ from tui_vision.progress import OnProgress, completed
 from tui_vision.robustness.audit.findings import Findings
 from tui_vision.robustness.audit.forecast import with_forecast
 from tui_vision.robustness.audit.grid import Grid
-from tui_vision.robustness.audit.records import Condition, Origin
+from tui_vision.robustness.audit.records import Condition, LayerResults, Origin
 from tui_vision.robustness.audit.statistics import Estimate, estimate_shares
-from tui_vision.robustness.layer_changes import LayerChanges, layer_changes
+from tui_vision.robustness.layer_changes import layer_changes
 from tui_vision.robustness.poses import changes_meaning, curve_poses, curve_values, standard_poses
 from tui_vision.robustness.presenting import Presenter, feeding_of, posed_image
 from tui_vision.robustness.scoring import Survey, survey
@@ -36,9 +37,9 @@ class Plan:
     grid: Grid
     limit: int | None
     curves: bool
-    layers: bool
     fail_under: float | None
     is_gate: bool  # whether something passes or fails by the result
+    layers: bool
 
     def __post_init__(self) -> None:
         if not self.dataset.classes:
@@ -75,14 +76,9 @@ def measure(
             raise
         raise InputError(f"{name}: {error}") from error
 
-    notes = _notes(name, model, plan, scored)
-    layers: tuple[LayerChanges, ...] = ()
-    if plan.layers and model.layers is not None:
-        try:
-            layers = _shifts_through_layers(model, dataset, scored.images[:_LAYER_IMAGES], grid.border)
-        except InputError as error:  # The figures stand without them.
-            notes.append(f"{name}: its layers are left out: {error}")
-
+    find_layers = (
+        cache(partial(_layers, model, dataset, scored.only([grid.unaltered]))) if plan.layers else LayerResults
+    )
     count = min(len(plan.indices), plan.limit or len(plan.indices))
     seen = dataset.as_seen_by(model.learned_here)
     return Findings(
@@ -97,8 +93,8 @@ def measure(
             alteration: dict(zip(swept[alteration], _accuracies(scored.only(curve)), strict=True))
             for alteration, curve in curves.items()
         },
-        layers=layers,
-        notes=tuple(notes),
+        layers=find_layers,
+        notes=tuple(_notes(name, model, plan, scored)),
         unreadable=count - scored.covered,
         origin=origin._replace(feeding=feeding_of(model, dataset)),
         picture=lambda index, pose: posed_image(model, dataset, index, pose) / seen.scale,
@@ -129,11 +125,22 @@ def _conditions(scored: Survey, dataset: Dataset) -> tuple[Condition, ...]:
     )
 
 
-def _shifts_through_layers(model: Model, dataset: Dataset, indices: Array, border: str) -> tuple[LayerChanges, ...]:
+def _layers(model: Model, dataset: Dataset, unaltered: Survey) -> LayerResults:
+    if model.layers is None:
+        return LayerResults()
+    indices, [pose] = unaltered.images[:_LAYER_IMAGES], unaltered.poses
     # Layers are compared in the middle half of each map, which a larger shift would fill with the border.
     reach = max(2, min(Presenter(model, dataset).posed_shape) // 8)
-    poses = [Alteration(right=shift, border=border) for shift in _LAYER_SHIFTS if shift <= reach]
-    return tuple(completed(layer_changes(model, dataset, indices, pose)) for pose in poses)
+    shifts = [pose.but(right=shift) for shift in _LAYER_SHIFTS if shift <= reach]
+    try:
+        # A module may have gone on training since it was audited, and its layers would then be another model's.
+        now = completed(survey(model, dataset, [pose], indices))
+        before = unaltered.sureness[0, indices.argsort()]
+        if not np.allclose(now.sureness[0, now.images.argsort()], before, atol=0.01):
+            return LayerResults(problem="its answers have changed since it was audited")
+        return LayerResults(tuple(completed(layer_changes(model, dataset, indices, shift)) for shift in shifts))
+    except InputError as error:  # The figures stand without them.
+        return LayerResults(problem=str(error))
 
 
 def _scope(audited: int, plan: Plan) -> str:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from tui_vision.core import Alteration
 from tui_vision.models.model import Choice
 from tui_vision.robustness.audit.statistics import Estimate, PairedTest
+from tui_vision.robustness.layer_changes import LayerChanges
 from tui_vision.shell import shell_command
 
 
@@ -40,6 +41,11 @@ class Condition(NamedTuple):
     accuracy: Estimate
     consistency: float
     changes_meaning: bool
+
+
+class LayerResults(NamedTuple):
+    shifts: tuple[LayerChanges, ...] = ()  # what each of a few shifts does to the layers, if the model has any
+    problem: str = ""  # why they could not be read
 
 
 class Comparison(NamedTuple):

@@ -61,8 +61,8 @@ def _model(result: Findings, listed: int) -> Json:
     }
     if result.curves:
         row["curves"] = {alteration: _curve(points) for alteration, points in result.curves.items()}
-    if result.layers:
-        row["layers"] = list(map(_layers, result.layers))
+    if shifts := result.layers().shifts:
+        row["layers"] = list(map(_layers, shifts))
     if result.baseline:
         row["against_baseline"] = _comparison(result, result.baseline)
     return row

@@ -211,24 +211,27 @@ def _indices(indices: Sequence[int]) -> str:
 
 
 def _layers(models: Sequence[Findings]) -> Iterator[Block]:
-    layered = [result for result in models if result.layers]
+    layered = [(named(result.model), layers) for result in models if any(layers := result.layers())]
     if layered:
         yield Heading("Where a shift is lost")
         yield Legend(
             "How far each layer still differs after its map is moved along with the image. "
             "A shift survives as long as it is a multiple of the stride."
         )
-    for result in layered:
-        yield Heading(f"{named(result.model)}, on {counted(result.layers[0].images, 'image')}", is_minor=True)
-        yield from (Paragraph(relayed(changes.sentence())) for changes in result.layers[:_LOSSES_TOLD])
+    for name, (shifts, problem) in layered:
+        if problem:
+            yield Paragraph(f"The layers of {name} are left out: {relayed(problem)}")
+            continue
+        yield Heading(f"{name}, on {counted(shifts[0].images, 'image')}", is_minor=True)
+        yield from (Paragraph(relayed(changes.sentence())) for changes in shifts[:_LOSSES_TOLD])
         rows = []
-        for by_shift in zip(*(changes.rows() for changes in result.layers), strict=True):
+        for by_shift in zip(*(changes.rows() for changes in shifts), strict=True):
             figures = [
                 f"{'lost: ' if changes.lost_at in row.positions else ''}{row.layer.aligned_change:.0%}"
-                for changes, row in zip(result.layers, by_shift, strict=True)
+                for changes, row in zip(shifts, by_shift, strict=True)
             ]
             rows.append([named(by_shift[0].name), str(by_shift[0].layer.stride or ""), *figures])
-        yield Table(["layer", "stride", *(f"{changes.alteration.right:g} px right" for changes in result.layers)], rows)
+        yield Table(["layer", "stride", *(f"{changes.alteration.right:g} px right" for changes in shifts)], rows)
 
 
 def _reproduction(models: Sequence[Findings]) -> Iterator[Block]:
