@@ -193,7 +193,7 @@ def _count_copies(images: Array, indices: Indices, others: Indices) -> int:
     middle = words.shape[1] // 2
     sums = words[:, max(0, middle - 16) : middle + 16].sum(axis=1)
     shared = list(set(sums[indices].tolist()).intersection(sums[others].tolist()))
-    suspect = np.isin(sums, np.array(shared, np.uint64))
+    suspect = np.isin(sums, np.array(shared, np.uint64), kind="sort")  # The other kind overflows in NumPy 2.0.
     ours, theirs = indices[suspect[indices]], others[suspect[others]]
     seen = {hashlib.sha256(rows[index].data).digest() for index in theirs}
     return sum(hashlib.sha256(rows[index].data).digest() in seen for index in ours)

@@ -49,7 +49,7 @@ class Layout:
 
         roles = {role_of(child.name) for child in named}
         enough_named = len(named) == len(children) or ("train" in roles and 2 * len(named) > len(children))
-        if (enough_named and len(roles) > 1) or _share_subfolders(nests) or any(nest in named for nest in nests):
+        if (enough_named and len(roles) > 1) or _share_subfolders(nests) or any(role_of(nest.name) for nest in nests):
             return {child.name: child for child in children}
         return {"": top}
 
@@ -109,7 +109,7 @@ def _mostly_among(folder: Folder, keys: Collection[str]) -> bool:
 def _echoes(folders: list[Folder]) -> list[Folder]:
     """Of folders that are mostly classes, those that hold the same classes over again, as samples/ might."""
     nests = [folder for folder in folders if _subfolders(folder)]
-    class_keys = {class_key(folder.name) for folder in folders if folder not in nests}
+    class_keys = {class_key(folder.name) for folder in set(folders).difference(nests)}
     return [nest for nest in nests if _mostly_among(nest, class_keys)]
 
 
