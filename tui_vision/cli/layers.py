@@ -20,6 +20,7 @@ from tui_vision.progress import completed
 from tui_vision.robustness.layer_changes import NO_LAYERS, LayerChanges, Row, layer_changes
 from tui_vision.robustness.pictures import needs_preparing, picture_data, prepared
 from tui_vision.robustness.presenting import feeding_of, presented
+from tui_vision.text import whole_percent
 
 _USUAL_MODEL, _USUAL_ALTERATION = "strided", "right=1"
 _USUAL_PHOTOGRAPHS, _USUAL_IMAGES = 20, 200
@@ -106,7 +107,7 @@ def _sample(work: Workspace, limit: int | None) -> Array:
 
 def _answer(model: Model, dataset: Dataset, index: int, alteration: Alteration) -> str:
     (probabilities,) = model.probabilities(presented(model, dataset, int(index), alteration)[None])
-    return f"{model.classes[probabilities.argmax()]} {probabilities.max():.0%}"
+    return f"{model.classes[probabilities.argmax()]} ({whole_percent(float(probabilities.max()))}%)"
 
 
 def _json_rows(name: str, finding: _Finding) -> list[dict[str, Any]]:

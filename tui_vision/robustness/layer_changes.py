@@ -155,7 +155,7 @@ class LayerChanges:
         if layer.stride is None:
             return "which has different weights for each place"
         if self._in_step(layer.stride):
-            return "where each cell depends on the whole image"
+            return "where each cell sees the whole image"
         return f"which steps {layer.stride} pixel{'s' if layer.stride > 1 else ''} at a time"
 
     def _shift_in_words(self) -> str:

@@ -20,6 +20,8 @@ def _found(state: State, lab: Lab) -> Inside:
     outcome = inside(state, lab)
     if outcome.error == NO_LAYERS:
         raise InputError(f"{state.lineup.chosen} has no layers to look into; try {EXAMPLE}")
+    if outcome.value is not None and layer_focus(state).layer is not None:
+        return outcome.value  # The last result has the same layers, and only finding the loss needs the new one.
     return outcome.result()
 
 

@@ -39,9 +39,9 @@ def draw_map(canvas: Canvas, appearance: Appearance, values: Array, scale: float
 
 def paint_image(canvas: Canvas, appearance: Appearance, found: Inside, now: Selection) -> None:
     words = found.changes.alteration.describe()
-    if length(words) > canvas.width - 3:
-        words = shortened(str(found.changes.alteration), canvas.width - 3)
-    area = canvas.rule(words)
+    if length(words) > canvas.width - 3 and found.changes.alteration.uses_border:
+        words = words.rpartition(",")[0] or words  # The border is named last, and matters least.
+    area = canvas.rule(shortened(words, canvas.width - 3))
     placed = picture(area.part(width=area.width - 1), appearance, found.image, 1.0)
     if now.cell is None or not placed.area.characters.size:
         return

@@ -10,7 +10,7 @@ from tui_vision.ui.drawing.charts import bar
 from tui_vision.ui.drawing.layout import window
 from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED, NEGATIVE, POSITIVE, REVERSE, TEXT
 
-_SHAPE_AT, _STRIDE_ENDS, _PERCENT = 14, 28, 6  # columns
+_SHAPE_AT, _STRIDE_ENDS, _PERCENT = 15, 29, 6  # columns
 
 
 def rows_needed(now: Selection) -> int:
@@ -21,7 +21,7 @@ def paint(canvas: Canvas, model: str, found: Inside, now: Selection) -> None:
     room = canvas.height - 2
     shown = window(len(now.rows), now.rows.index(now.row), room)
     spacing = 2 if room >= 2 * len(now.rows) + 1 else 1
-    canvas.write(0, 0, (shortened(model, _SHAPE_AT - 1, keep_end=True), BOLD))
+    canvas.write(0, 0, (shortened(model.rpartition("/")[2], _SHAPE_AT - 1), BOLD))
     canvas.write(_SHAPE_AT, 0, ("shape   stride", MUTED))
     canvas.write(_STRIDE_ENDS + 2, 0, ("change", MUTED))
     aligned_at = canvas.width  # With no shift there is nothing to move, and one bar says it all.
@@ -72,9 +72,15 @@ def _bar(canvas: Canvas, share: float, style: int) -> int:
 
 def _answers(canvas: Canvas, found: Inside) -> None:
     before, after = found.answers
-    room = (canvas.width - _SHAPE_AT - 16) // 2
-    old, new = (f"{shortened(each.name, room)} ({whole_percent(each.probability)}%)" for each in (before, after))
+    room = canvas.width - _SHAPE_AT - 17
+    is_same = after.likeliest == before.likeliest
+    if is_same and 2 * length(before.name) > room:  # A long name that stays is written once.
+        names = f"{shortened(before.name, room)} ", ""
+    else:
+        first = shortened(before.name, max(room // 2, room - length(after.name)))
+        names = f"{first} ", f"{shortened(after.name, room - length(first))} "
+    old, new = (f"{name}({whole_percent(each.probability)}%)" for name, each in zip(names, found.answers, strict=True))
     canvas.write(2, 0, ("answer", TEXT))
     end = canvas.write(_SHAPE_AT, 0, (old, BOLD))
     if not found.changes.alteration.changes_nothing:
-        canvas.write(end, 0, " → ", (new, BOLD | (TEXT if after.likeliest == before.likeliest else NEGATIVE)))
+        canvas.write(end, 0, " → ", (new, BOLD | (TEXT if is_same else NEGATIVE)))
