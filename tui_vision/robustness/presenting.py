@@ -71,9 +71,11 @@ class Presenter:
 
     def _in_poses(self, images: Array, poses: Sequence[Pose]) -> Iterator[Array]:
         dataset = self.dataset
-        alterations = map(_alteration_of, poses)
+        alterations = [_alteration_of(pose) for pose in poses]
+        # Finding the background reads several pictures, and the scene border never shows it.
+        background = 0.0 if all(each.border == "scene" for each in alterations) else dataset.background
         channel_axis = -1 if images.ndim == 4 else None
-        altered = alter_each(images, alterations, dataset.scale, dataset.background, channel_axis, self.posed_shape)
+        altered = alter_each(images, alterations, dataset.scale, background, channel_axis, self.posed_shape)
         for pose, stack in zip(poses, altered, strict=True):
             if isinstance(pose, Covered):
                 stack = stack.copy()
