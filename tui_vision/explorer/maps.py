@@ -1,82 +1,45 @@
 """The pictures of the Explore and Bank views, and the sums behind them."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from tui_vision.core import Array, Window, convolve, edge_histogram, pool, pooled_features, quadrant_edges, relu
 from tui_vision.core.convolution import fitted_shape
+from tui_vision.core.pooling import pooled_shape
 from tui_vision.data.values import as_grey
 from tui_vision.explorer.kernel import Kernel, Response, kernel_of
 from tui_vision.explorer.state import Cursor, InspectedMap, State
-from tui_vision.explorer.subject import Subject, for_kernels
+from tui_vision.explorer.subject import Subject, is_figure, is_photograph, shape_for_kernels
 
-# Few edges are as strong as an edge can be, so the ramp ends sooner: at 40, not 64, for `vertical` on digits.
+# Few edges are as strong as an edge can be, so a scale starts smaller: at 40, not 64, for `vertical` on digits.
 EDGE_HEADROOM = 40 / 64
+_SCENE_SOFTNESS = 0.5  # A scene's edges are gentler than ink's.
+
+Filling = Literal["constant", "wrap", "edge"]  # as numpy's `pad` names them
 
 
 class Map(NamedTuple):
     title: str
     values: Array
-    scale: float
+    scale: float  # the value that is usually drawn brightest
     signed: bool = False
     offset: float = 0.0  # added when the values are shown as numbers
+    detail: str = ""  # a word for how it was made
+
+    @property
+    def limit(self) -> float:
+        """No value is further from zero."""
+        return max(self.scale, float(np.abs(self.values).max()))
+
+
+def brightest(state: State, map: Map) -> float:
+    """A figure's map is never clipped. A scene's is, or its few strongest edges would leave the rest dark."""
+    return map.limit if is_figure(state) else map.scale
 
 
 def response_of(state: State) -> Response:
     return state.setup.response or state.setup.kernel.usual_response
-
-
-def explore_maps(state: State, subject: Subject) -> dict[str, Map]:
-    kernel, dials, response = state.setup.kernel, state.setup.dials, response_of(state)
-    raw = convolve(as_grey(subject.altered), kernel.array, dials.padding, dials.conv_stride, dials.dilation)
-    title, convolved = {
-        "absolute": ("|convolved|", np.abs(raw)),
-        "relu": ("ReLU(conv.)", relu(raw)),
-        "signed": ("convolved", raw),
-    }[response]
-    scale, signed = _map_scale(state, subject, kernel), response == "signed"
-    offset = 0.0 if state.setup.shows_photo else state.dataset.offset
-    return {
-        "original": Map("original", subject.original, subject.scale, offset=offset),
-        "altered": Map("altered", subject.altered, subject.scale, offset=offset),
-        "convolved": Map(title, convolved, scale * (EDGE_HEADROOM if kernel.finds_edges else 1), signed),
-        "pooled": _pooled(state, convolved, scale, signed)._replace(
-            title=f"{dials.how} {dials.window}×{dials.window} by {dials.stride}"
-        ),
-    }
-
-
-def _map_scale(state: State, subject: Subject, kernel: Kernel) -> float:
-    softness = 0.4 if state.setup.shows_photo and kernel.finds_edges else 1  # A scene's edges are gentler than ink's.
-    return subject.scale * kernel.gain * softness
-
-
-def _pooled(state: State, maps: Array, scale: float, signed: bool = False) -> Map:
-    dials = state.setup.dials
-    # A sum is as large as its window, though an edge seldom fills more than one row of it.
-    gain = {"max": 1, "sum": dials.window, "mean": 1 / dials.window}[dials.how]
-    return Map("pooled", pool(maps, dials.window, dials.stride, dials.how), scale * gain, signed)
-
-
-def bank_maps(state: State, subject: Subject) -> dict[str, Map]:
-    """Each map holds a stack, one picture a kernel."""
-    dials = state.setup.dials
-    bank = dials.bank
-    scale = _map_scale(state, subject, kernel_of("", bank[0]))
-    raw = convolve(as_grey(subject.altered), bank, dials.padding, dials.conv_stride, dials.dilation)
-    return {
-        "convolved": Map("conv.", raw, scale * EDGE_HEADROOM, signed=True),
-        "relu": Map("ReLU", relu(raw), scale * EDGE_HEADROOM),
-        "pooled": _pooled(state, relu(raw), scale),
-    }
-
-
-def histograms(state: State, subject: Subject) -> Array:
-    """(2, kernels): the original's and the altered image's."""
-    return edge_histogram(
-        np.stack([as_grey(subject.original), as_grey(subject.altered)]), state.setup.dials.bank, state.focus.norm
-    )
 
 
 def kernel_window(state: State) -> Window:
@@ -84,16 +47,73 @@ def kernel_window(state: State) -> Window:
     return Window((side, side), dials.conv_stride, dials.dilation, dials.padding)
 
 
+def filling_of(state: State) -> Filling:
+    """What padding holds. A photograph repeats its outermost pixels, since zeros would make false edges round it."""
+    if state.setup.dials.padding == "wrap":
+        return "wrap"
+    return "edge" if is_photograph(state) else "constant"
+
+
+def _convolved(state: State, image: Array, kernels: Array, window: Window) -> Array:
+    padded = np.pad(as_grey(image), window.margins, filling_of(state))
+    return convolve(padded, kernels, "valid", window.stride, window.dilation)
+
+
+def explore_maps(state: State, subject: Subject) -> dict[str, Map]:
+    kernel, response = state.setup.kernel, response_of(state)
+    values = _convolved(state, subject.altered, kernel.array, kernel_window(state))
+    if response != "signed":
+        values = relu(values) if response == "relu" else np.abs(values)
+    detail = {"absolute": "abs", "relu": "ReLU", "signed": ""}[response]
+    convolved = Map("convolved", values, _map_scale(state, subject, kernel), response == "signed", detail=detail)
+    offset = 0.0 if state.setup.shows_photo else state.dataset.offset
+    return {
+        "original": Map("original", subject.original, subject.scale, offset=offset),
+        "altered": Map("altered", subject.altered, subject.scale, offset=offset),
+        "convolved": convolved,
+        "pooled": _pooled(state, convolved),
+    }
+
+
+def _map_scale(state: State, subject: Subject, kernel: Kernel) -> float:
+    if not kernel.finds_edges:
+        return subject.scale * kernel.gain
+    return subject.scale * kernel.gain * EDGE_HEADROOM * (1 if is_figure(state) else _SCENE_SOFTNESS)
+
+
+def _pooled(state: State, source: Map) -> Map:
+    """On the scale of the map that feeds it, so that the two can be compared."""
+    dials = state.setup.dials
+    gain = dials.window if dials.how == "sum" else 1  # An edge seldom fills more than one row of a window.
+    values = pool(source.values, dials.window, dials.stride, dials.how)
+    return Map("pooled", values, brightest(state, source) * gain, source.signed, detail=dials.how)
+
+
+def bank_maps(state: State, subject: Subject) -> dict[str, Map]:
+    """Each map holds a stack, with one picture per kernel."""
+    dials = state.setup.dials
+    scale = _map_scale(state, subject, kernel_of("", dials.bank[0]))
+    raw = _convolved(state, subject.altered, dials.bank, dials.convolution)
+    positive = Map("ReLU", relu(raw), scale)
+    return {
+        "convolved": Map("convolved", raw, scale, signed=True),
+        "relu": positive,
+        "pooled": _pooled(state, positive),
+    }
+
+
+def histograms(state: State, subject: Subject) -> Array:
+    """(2, kernels): the original's and the altered image's."""
+    pair = np.stack([as_grey(subject.original), as_grey(subject.altered)])
+    return edge_histogram(pair, state.setup.dials.bank, state.focus.norm)
+
+
 def map_shapes(state: State) -> dict[InspectedMap, tuple[int, int]]:
     """The shapes of the convolved and pooled maps. Raises, and says why, if a kernel or window cannot fit."""
-    image = for_kernels(state).original.shape[:2] if state.setup.shows_photo else state.dataset.shape
-    dials = state.setup.dials
+    image, dials = shape_for_kernels(state), state.setup.dials
     dials.maps_shape(image)
     convolved = fitted_shape(image, kernel_window(state))
-    return {
-        "convolved": convolved,
-        "pooled": pool(np.zeros(convolved, np.float32), dials.window, dials.stride, dials.how).shape,
-    }
+    return {"convolved": convolved, "pooled": pooled_shape(convolved, dials.window, dials.stride, dials.how)}
 
 
 def fitted(state: State) -> State:
@@ -113,16 +133,17 @@ class Change(NamedTuple):
     relative: dict[str, float]  # |altered - original| / |original|, for each description of the image
 
 
+def relative_change(before: Array, after: Array) -> float:
+    return float(np.linalg.norm(after - before) / (np.linalg.norm(before) or np.linalg.norm(after) or 1))
+
+
 def change_of(state: State, subject: Subject) -> Change:
     pair = np.stack([as_grey(subject.original), as_grey(subject.altered)])
     difference = np.abs(pair[1] - pair[0])
     descriptions = {"pixels": pair.reshape(2, -1), "pooled": pooled_features(pair, state.setup.dials)}
     if min(pair.shape[1:]) >= 4:
         descriptions = {"pixels": descriptions["pixels"], "edges": quadrant_edges(pair)} | descriptions
-    relative = {
-        name: float(np.linalg.norm(after - before) / (np.linalg.norm(before) or np.linalg.norm(after) or 1))
-        for name, (before, after) in descriptions.items()
-    }
+    relative = {name: relative_change(before, after) for name, (before, after) in descriptions.items()}
     changed = np.count_nonzero(difference > subject.scale * 1e-6)
     return Change(int(changed), difference.size, float(difference.mean()), relative)
 
@@ -131,8 +152,11 @@ class Inspection(NamedTuple):
     """How one cell came to hold its value."""
 
     source: str  # the panel that fed it
-    rows: Array  # of that panel; those outside it are zero padding
-    columns: Array
+    source_shape: tuple[int, ...]
+    window: Window
+    padded: Array  # the source in grey, with its ring of padding
+    rows: range  # that the window read, counted from the image's first; any outside the image are padding
+    columns: range
     inputs: Array
     weights: Array | None  # None for pooling
     value: float  # as the panel shows it
@@ -142,13 +166,12 @@ def inspect(state: State, maps: dict[str, Map]) -> Inspection:
     assert state.focus.cursor is not None
     panel, row, column = state.focus.cursor
     if panel == "pooled":
-        source, weights, size, stride, margin = "convolved", None, state.setup.dials.window, state.setup.dials.stride, 0
+        source, window, weights = "convolved", state.setup.dials.pooling, None
     else:
-        source, weights, size, stride = "altered", state.setup.kernel.array, len(state.setup.kernel.weights), 1
-        margin = kernel_window(state).margins[0][0]
+        source, window, weights = "altered", kernel_window(state), state.setup.kernel.array
     values = as_grey(maps[source].values)
-    rows, columns = (start * stride - margin + np.arange(size) for start in (row, column))
-    if state.setup.dials.padding == "wrap":
-        rows, columns = rows % values.shape[0], columns % values.shape[1]
-    inputs = np.pad(values, margin)[np.ix_(rows + margin, columns + margin)]
-    return Inspection(source, rows, columns, inputs, weights, float(maps[panel].values[row, column]))
+    padded = np.pad(values, window.margins, filling_of(state))
+    (rows, columns), ((top, _), (left, _)) = window.pixels(row, column), window.margins
+    inputs = padded[np.ix_(np.add(rows, top), np.add(columns, left))]
+    value = float(maps[panel].values[row, column])
+    return Inspection(source, values.shape, window, padded, rows, columns, inputs, weights, value)

@@ -219,6 +219,11 @@ SETTINGS = {
         _read_cursor,
         Option("MAP,ROW,COLUMN", "explain a convolved or pooled cell"),
     ),
+    "compare": Setting(
+        lambda state: _yes_or_no(state.focus.comparing),
+        lambda state, text: state.looking(comparing=is_yes("compare", text)),
+        Option("yes|no", "whether the original's maps are moved with the image, and compared"),
+    ),
     "norm": _choice(
         "norm",
         "of the edge histogram",

@@ -9,6 +9,7 @@ from tui_vision.core import Alteration, Array, alter
 from tui_vision.core.geometry import resize
 from tui_vision.data import UNLABELLED, Dataset, Picture
 from tui_vision.data.framing import Framing
+from tui_vision.data.values import as_grey
 from tui_vision.explorer.state import State
 from tui_vision.models import RECIPES
 from tui_vision.robustness.pictures import looks_like_a_photograph, prepared
@@ -17,6 +18,7 @@ PHOTO_SCALE = 255.0
 # A photograph is altered at the size that most networks take it, so that a pixel means the same to them and to us.
 _PHOTO_SIDE = 256
 _SMALLEST_PHOTO = 16
+_PIXELS_A_ROW = 2.5  # of the terminal, in the copy of a photograph that kernels see
 
 
 class Subject(NamedTuple):
@@ -55,33 +57,53 @@ def for_models(state: State) -> Subject:
     return Subject(image, altered, dataset.scale, blank=blank)
 
 
-def for_kernels(state: State) -> Subject:
-    """The same, except that a photograph is taken whole, and at the terminal's resolution."""
-    setup = state.setup
-    if setup.own is None or not setup.as_photo:
+def is_photograph(state: State) -> bool:
+    return state.setup.shows_photo or (state.setup.own is None and state.dataset.lazy)
+
+
+def is_figure(state: State) -> bool:
+    """Grey ink on a plain ground, as digits are."""
+    return not is_photograph(state) and not state.dataset.colour and state.dataset.on_plain_ground
+
+
+def in_full(state: State) -> Subject:
+    """The same as `for_models`, except that a photograph is taken whole."""
+    own = state.setup.own
+    if own is None or not state.setup.as_photo:
         return for_models(state)
-    columns, rows = state.appearance.size
-    alone = state.is_at("explore") and state.focus.panel is not None
-    room = 2 * (rows - 8), (columns if alone else columns // 2) - 2
-    original, altered = (_within(_photo(setup.own, pose), *room) for pose in (Alteration(), state.alteration))
-    return Subject(original, altered, PHOTO_SCALE)
+    return Subject(_photo(own, Alteration()), _photo(own, state.alteration), PHOTO_SCALE)
+
+
+def for_kernels(state: State) -> Subject:
+    """A photograph is made grey and small, or what a 3×3 kernel does to it would be too fine for the screen."""
+    subject = in_full(state)
+    if not is_photograph(state):
+        return subject
+    shape = shape_for_kernels(state)
+    original, altered = (resize(as_grey(image), *shape) for image in (subject.original, subject.altered))
+    return subject._replace(original=original, altered=altered)
+
+
+def shape_for_kernels(state: State) -> tuple[int, int]:
+    if not is_photograph(state):
+        return state.dataset.shape
+    own, (columns, rows) = state.setup.own, state.appearance.size
+    height, width = state.dataset.shape if own is None else _photo(own, Alteration()).shape[:2]
+    return _scaled_shape(height, width, min(1, _PIXELS_A_ROW * rows / height, 2 * columns / width))
 
 
 @lru_cache(maxsize=8)
 def _photo(picture: Picture, alteration: Alteration) -> Array:
     if not alteration.changes_nothing:
         return _altered(_photo(picture, Alteration()), alteration, PHOTO_SCALE)
-    factor = min(1, _PHOTO_SIDE / min(picture.pixels.shape[:2]))
-    return _scaled(picture.pixels * np.float32(PHOTO_SCALE), factor)
+    height, width = picture.pixels.shape[:2]
+    shape = _scaled_shape(height, width, min(1, _PHOTO_SIDE / min(height, width)))
+    photo = resize(picture.pixels, *shape, channel_axis=-1 if picture.pixels.ndim == 3 else None)
+    return np.clip(photo * np.float32(PHOTO_SCALE), 0, PHOTO_SCALE)
 
 
-def _within(photo: Array, height: int, width: int) -> Array:
-    return _scaled(photo, min(height / photo.shape[0], width / photo.shape[1]))
-
-
-def _scaled(photo: Array, factor: float) -> Array:
-    height, width = (max(_SMALLEST_PHOTO, round(side * factor)) for side in photo.shape[:2])
-    return resize(photo, height, width, channel_axis=-1 if photo.ndim == 3 else None).clip(0, PHOTO_SCALE)
+def _scaled_shape(height: int, width: int, factor: float) -> tuple[int, int]:
+    return max(_SMALLEST_PHOTO, round(height * factor)), max(_SMALLEST_PHOTO, round(width * factor))
 
 
 def shows_picture(state: State) -> bool:

@@ -1,4 +1,4 @@
-"""The inspector's cursor."""
+"""The inspector's cursor, and the comparison that takes its place."""
 
 from tui_vision.explorer.actions.steps import ARROWS, clamped, cycled
 from tui_vision.explorer.background.lab import Lab
@@ -15,6 +15,10 @@ def next_inspection(state: State, lab: Lab, _: str) -> State:
         return state.looking(cursor=None, playing=False)
     height, width = map_shapes(state)[panel]
     return state.looking(cursor=Cursor(panel, height // 3, width // 3))
+
+
+def switch_comparison(state: State, lab: Lab, _: str) -> State:
+    return state.looking(comparing=bool(state.focus.cursor) or not state.focus.comparing, cursor=None, playing=False)
 
 
 def move_cursor(state: State, lab: Lab, way: str) -> State:

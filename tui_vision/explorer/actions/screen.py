@@ -83,8 +83,8 @@ def show_palette(state: State, lab: Lab, _: str) -> State:
 
 def back(state: State, lab: Lab, _: str) -> State:
     """Leave the innermost thing that was entered."""
-    if state.focus.cursor and state.is_at("explore"):
-        return state.looking(cursor=None, playing=False)
+    if (state.focus.cursor or state.focus.comparing) and state.is_at("explore"):
+        return state.looking(cursor=None, playing=False, comparing=False)
     if state.focus.panel or state.appearance.numbers:
         return state.looking(panel=None).appearing(numbers=False)
     if not isinstance(state.setup.subset, str):

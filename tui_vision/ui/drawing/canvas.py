@@ -133,17 +133,18 @@ class Canvas:
             self.write(0, row, (line, style))
         return y + len(lines)
 
-    def box(self, title: Piece = "", caption: Piece = "", style: int = MUTED) -> "Canvas":
-        """Draw a frame, and return its inside."""
+    def box(self, title: Piece = "", caption: Piece = "", style: int = MUTED, sides: bool = True) -> "Canvas":
+        """Draw a frame, and return its inside. Without sides, the inside is as wide as the frame."""
         if min(self.width, self.height) >= 2:
-            self.characters[:, :: self.width - 1], self.styles[:, :: self.width - 1] = ord("│"), style
+            if sides:
+                self.characters[:, :: self.width - 1], self.styles[:, :: self.width - 1] = ord("│"), style
             for y, (left, right), label in ((0, "╭╮", title), (self.height - 1, "╰╯", caption)):
                 self.write(0, y, (f"{left}{'─' * (self.width - 2)}{right}", style))
                 text, label_style = (label, style) if isinstance(label, str) else label
                 if text:
                     text = f" {shortened(text, self.width - 4)} "
                     self.write(1 if y == 0 else self.width - 1 - length(text), y, (text, label_style))
-        return self.part(1, 1, self.width - 2, self.height - 2)
+        return self.part(1, 1, self.width - 2, self.height - 2) if sides else self.part(y=1, height=self.height - 2)
 
     def rule(self, title: str, *caption: Piece) -> "Canvas":
         """A heading on a line, where a frame would cost too much room. Returns what lies below."""

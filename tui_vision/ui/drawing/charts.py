@@ -11,6 +11,7 @@ from tui_vision.ui.drawing.canvas import SPACE, Canvas, codes
 from tui_vision.ui.drawing.styles import MUTED
 
 _RISING = " ▁▂▃▄▅▆▇█"
+_WIDENING = " ▏▎▍▌▋▊▉"
 _AXIS_WIDTH = 5
 _BRAILLE, _BRAILLE_BITS = 0x2800, np.array([[1, 8], [2, 16], [4, 32], [64, 128]], np.uint32)
 
@@ -22,6 +23,18 @@ def bar(share: float, width: int) -> str:
     """
     full, rest = divmod(round(min(max(share, 0), 1) * width * 2), 2)
     return ("━" * full + "╸" * rest).ljust(width)
+
+
+def fine_bar(share: float, width: int, appearance: Appearance) -> str:
+    """Its tip is placed to an eighth of a cell, so that two bars show a small difference.
+
+    >>> fine_bar(0.55, 4, Appearance())
+    '━━▎ '
+    """
+    if appearance.ascii:
+        return bar(share, width)
+    full, eighths = divmod(round(min(max(share, 0), 1) * width * 8), 8)
+    return ("━" * full + _WIDENING[eighths]).ljust(width)[:width]
 
 
 def sparkline(shares: Array) -> str:

@@ -32,6 +32,7 @@ _SMOOTH_SIGNED = {"dark": (215, 166, 234, 32, 117), "light": (130, 208, 255, 69,
 _HEAT = (124, 196, 208, 226)  # red to yellow
 _SHADES = 32  # on each side of zero, in true colour; more would cost bytes and look no different
 _HEAT_COVER = 0.7  # how much of the image the strongest heat hides
+_FAINT_INK, _NEAR_ZERO = 0.3, 0.25
 _SATURATION = 1.4
 _BITS = 6  # of each channel, in the table of nearest colours
 
@@ -69,6 +70,13 @@ def heated(greys: Array, heat: Array) -> Array:
     cover = _HEAT_COVER * np.minimum(1, 2 * heat)[..., None]
     mixed: Array = grey_colours(greys) * (0.75 - 0.6 * cover) + _blend(_HEAT, heat) * cover
     return mixed.clip(0, 255)
+
+
+def signed_over(greys: Array, shares: Array, appearance: Appearance) -> Array:
+    """Signed values, with a faint image of ink showing wherever they are near zero."""
+    faint = _FAINT_INK * greys.clip(0, 1)
+    ground = grey_colours(0.93 - faint if appearance.theme == "light" else 0.11 + faint)
+    return np.where(np.abs(shares)[..., None] >= _NEAR_ZERO, signed_colours(shares, appearance), ground)
 
 
 def _blend(palette_numbers: tuple[int, ...], shares: Array) -> Array:

@@ -11,7 +11,7 @@ from tui_vision.core.ramp import ramp_levels
 from tui_vision.explorer.appearance import Appearance
 from tui_vision.ui.drawing.blocks import paint_dots, paint_stencil
 from tui_vision.ui.drawing.canvas import Canvas, codes
-from tui_vision.ui.drawing.colours import grey_colours, heated, signed_colours, true_to_life
+from tui_vision.ui.drawing.colours import grey_colours, heated, signed_colours, signed_over, true_to_life
 from tui_vision.ui.drawing.placed import Placed
 from tui_vision.ui.drawing.styles import BOLD, MUTED, NEGATIVE, POSITIVE, TEXT
 
@@ -44,8 +44,8 @@ def fit(shape: tuple[int, ...], width: int, height: int, blocks: bool = False) -
 def _fit_in_half_cells(shape: tuple[int, ...], width: int, height: int, blocks: bool) -> tuple[int, int]:
     columns_a_pixel = max(0, min(width / shape[1], 2 * height / shape[0]))
     countable = max(shape[:2]) <= _COUNTABLE
-    if columns_a_pixel >= 2 and countable and not blocks:
-        columns_a_pixel = columns_a_pixel // 2 * 2  # A character cannot show half a row.
+    if columns_a_pixel >= 4 and countable and not blocks:
+        columns_a_pixel = columns_a_pixel // 2 * 2  # Characters blur half a row, which is worth it only at 3.
     elif columns_a_pixel >= 1 and (columns_a_pixel % 1 < 0.2 or countable):
         columns_a_pixel //= 1  # Resampling would blur it for little gain.
     columns, half_rows = (max(1, round(side * columns_a_pixel)) for side in (shape[1], shape[0]))
@@ -65,7 +65,8 @@ def picture(
     """Draw (h, w) or (h, w, 3) values, from 0 (or -`scale`) to `scale`, centred and as large as fits.
 
     `prefer_ramp` keeps a plain grey picture in the ramp, unless blocks are forced. `heat` is a map of any size, from
-    0 to 1, to lay over the picture; characters cannot show both, and show the heat. Only characters take `ink`.
+    0 to 1, to lay over the picture; characters cannot show both, and show the heat. With `signed`, it is the heat
+    that is blue and orange. Only characters take `ink`.
     """
     plain = values.ndim == 2 and not signed and heat is None
     blocks = in_blocks(appearance, prefer_ramp and plain) and (appearance.colours > 0 or not signed)
@@ -99,8 +100,11 @@ def _resized_maps(maps: Array, height: int, width: int) -> Array:
     maps = np.ascontiguousarray(maps, np.float32)
     if not np.isfinite(maps).all():  # One such value would spread over the whole picture.
         maps = np.nan_to_num(maps, posinf=0, neginf=0)
-    if height % maps.shape[-2] == 0 and width % maps.shape[-1] == 0:
-        return maps.repeat(height // maps.shape[-2], axis=-2).repeat(width // maps.shape[-1], axis=-1)
+    rows, columns = maps.shape[-2:]
+    if height % rows == 0 and width % columns == 0:
+        return maps.repeat(height // rows, axis=-2).repeat(width // columns, axis=-1)
+    if width % columns == 0 and 2 * height % rows == 0:  # Pixels keep their edges, but for the rows that two share.
+        maps = maps.repeat(2 * height // rows, axis=-2).repeat(width // columns, axis=-1)
     return resize(maps, height, width)
 
 
@@ -110,7 +114,8 @@ def _grey(values: Array) -> Array:
 
 def _dots(shares: Array, appearance: Appearance, signed: bool, heat: Array | None) -> Array:
     if heat is not None:
-        return heated(_grey(shares), _resized(heat, *shares.shape[:2]))
+        greys, heat = _grey(shares), _resized(heat, *shares.shape[:2])
+        return signed_over(greys, heat, appearance) if signed else heated(greys, heat)
     if signed:
         return signed_colours(_grey(shares), appearance)
     return grey_colours(shares) if shares.ndim == 2 else true_to_life(shares, appearance.colours)

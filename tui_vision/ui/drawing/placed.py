@@ -7,12 +7,12 @@ import numpy as np
 
 from tui_vision.core import Array
 from tui_vision.ui.drawing.blocks import paint_dots
-from tui_vision.ui.drawing.canvas import Canvas
-from tui_vision.ui.drawing.styles import ACCENT, BOLD, PAPER, REVERSE
+from tui_vision.ui.drawing.canvas import SPACE, Canvas
+from tui_vision.ui.drawing.styles import ACCENT, BOLD, PAPER, POSITIVE, REVERSE
 
-# Colours that no grey or signed picture holds, each as (over black, over white).
-_ACCENT_LIGHT = np.array([(0, 95, 0), (0, 255, 135)], np.float32)
-_PLAIN_LIGHT = np.array([(135, 0, 95), (255, 95, 255)], np.float32)
+# By ink, each as (over black, over white).
+_TINTS = {ACCENT: ((0, 95, 0), (0, 255, 135)), POSITIVE: ((0, 0, 135), (135, 175, 255))}
+_PLAIN_TINT = (135, 0, 95), (255, 95, 255)
 _ACCENT_OUTLINE, _PLAIN_OUTLINE = (0, 255, 135), (255, 0, 215)
 
 
@@ -26,13 +26,13 @@ class Placed(NamedTuple):
     def light(self, rows: Iterable[int], columns: Iterable[int], style: int) -> None:
         """Pick out the pixels where these rows and columns cross.
 
-        Characters take the style. Blocks keep their brightness, and turn green for the accent and pink otherwise.
+        Characters take the style. Blocks keep their brightness, and are tinted: the accent green, for one.
         """
         pixels = np.ix_(*self._covered(rows, columns))
         if self.dots is None:
             self.area.styles[pixels] = style
             return
-        dark, bright = _ACCENT_LIGHT if style % PAPER == ACCENT else _PLAIN_LIGHT
+        dark, bright = np.array(_TINTS.get(style % PAPER, _PLAIN_TINT), np.float32)
         self.dots[pixels] = dark + (bright - dark) * self.dots[pixels].max(axis=-1, keepdims=True) / 255
         paint_dots(self.area, self.dots, self.colours)
 
@@ -47,6 +47,11 @@ class Placed(NamedTuple):
         ring = np.outer(_widened(down, 1), _widened(across, thickness)) & ~np.outer(down, across)
         self.dots[ring] = _ACCENT_OUTLINE if style % PAPER == ACCENT else _PLAIN_OUTLINE
         paint_dots(self.area, self.dots, self.colours)
+
+    def dot_the_blanks(self, rows: Iterable[int], columns: Iterable[int]) -> None:
+        """So that pixels of zero can be seen among characters."""
+        if self.dots is None:
+            self.area.characters[np.outer(*self._covered(rows, columns)) & (self.area.characters == SPACE)] = ord("·")
 
     def spot(self, target: str) -> None:
         self.area.spot(target, self.rows, self.columns)

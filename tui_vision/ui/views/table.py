@@ -20,7 +20,9 @@ from tui_vision.explorer.controls import Action, KeyGroup, Page, View
 from tui_vision.explorer.state import State
 from tui_vision.explorer.tour import flow
 from tui_vision.ui.scene import paint_page
-from tui_vision.ui.views import bank, draw, explore, learn, tour
+from tui_vision.ui.views import draw, learn, tour
+from tui_vision.ui.views.bank.view import paint_bank
+from tui_vision.ui.views.explore.view import paint_explore
 from tui_vision.ui.views.layers import view as layers_view
 from tui_vision.ui.views.robustness import confusion, curves, occlusion, shifts, standard
 
@@ -62,11 +64,17 @@ MODELS = keys(
     Action("Break it: the smallest change of its answer", models.break_it, {"B": ""}, "break it"),
     Action("What is it looking at? Occlusion maps", scoreboards.show_occlusion, {"o": ""}),
 )
+CONVOLUTION = keys(
+    "Convolution",
+    Action("Padding: valid, same or wrap", kernels.next_padding, {"p": ""}),
+    Action("Stride: the kernel visits every 1st to 4th pixel", kernels.next_stride, {"E": ""}),
+    Action("Dilation: gaps between the pixels that it reads", kernels.next_dilation, {"G": ""}),
+)
 EVERYDAY = IMAGES, ALTERING, MODELS
 
 EXPLORE = View(
     "explore",
-    explore.paint,
+    paint_explore,
     panels=("original", "altered", "convolved", "pooled"),
     keys=(
         keys(
@@ -85,17 +93,18 @@ EXPLORE = View(
             Action("Play the window sliding across", inspector.play, {"space": ""}),
             Action("Edit the kernel's weights", kernels.edit_kernel, {"e": ""}, "edit"),
             Action("Absolute, ReLU or signed map", kernels.next_response, {"v": ""}),
-            Action("Padding: valid, same or wrap", kernels.next_padding, {"p": ""}),
+            Action("Moved, or changed? Compare the maps", inspector.switch_comparison, {"V": ""}, "compare"),
             Action("Zoom each panel in turn", screen.zoom, {"z": ""}, "zoom"),
             Action("Show numbers", screen.switch_numbers, {"#": ""}, "numbers"),
         ),
+        CONVOLUTION,
         MODELS,
     ),
 )
 
 BANK = View(
     "bank",
-    bank.paint,
+    paint_bank,
     panels=("convolved", "relu", "pooled", "all"),
     keys=(
         keys(
@@ -105,7 +114,9 @@ BANK = View(
             Action("Zoom each stage in turn", screen.zoom, {"z": ""}, "stage"),
             Action("Reset the dials", kernels.reset_dials, {"R": ""}, "reset"),
             Action("L1 or L2 histogram", kernels.next_norm, {"v": ""}, "L1/L2"),
+            Action("The next kernels, where not all fit", kernels.more_kernels, {"space": ""}),
         ),
+        CONVOLUTION,
         *EVERYDAY,
     ),
 )

@@ -3,28 +3,35 @@
 import numpy as np
 
 from tui_vision.core import Array
+from tui_vision.core.arrays import dimensions
 from tui_vision.explorer.dialogs import KernelEditor
 from tui_vision.explorer.maps import Inspection, response_of
 from tui_vision.explorer.state import State
 from tui_vision.ui.drawing.canvas import Canvas
 from tui_vision.ui.drawing.numbers import number, numbers
 from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED, NEGATIVE, POSITIVE, SELECTED
+from tui_vision.ui.panels.sizes import size_sum
+
+_ENDINGS = {"absolute": ", and its absolute value is ", "relu": ", and after ReLU it is "}
 
 
 def inspector(canvas: Canvas, state: State, inspection: Inspection) -> int:
-    """Returns the rows used."""
-    assert state.focus.cursor is not None
+    """The cell's sum, and then the map's size. Returns the rows used."""
     canvas = canvas.part(1)
+    used = _cell(canvas, state, inspection)
+    window, (rows, columns) = inspection.window, inspection.source_shape
+    source, reader = ("map", "window") if inspection.weights is None else ("image", "kernel")
+    shape = window.output_shape((rows, columns))
+    text = f"{dimensions(shape)}: {shape[0]} rows = {size_sum(window, rows, source, reader)}"
+    return canvas.paragraph(used, f"size {text}", MUTED)
+
+
+def _cell(canvas: Canvas, state: State, inspection: Inspection) -> int:
+    assert state.focus.cursor is not None
+    (_, row, column), how = state.focus.cursor, state.setup.dials.how
     inputs, weights, value = inspection.inputs, inspection.weights, number(inspection.value, 4)
-    recipe = (
-        f"the window's {state.setup.dials.how}" if weights is None else f"pixel × weight, {state.setup.kernel.name}"
-    )
-    canvas.write(
-        0,
-        0,
-        (f"row {state.focus.cursor.row}, column {state.focus.cursor.column}", ACCENT | BOLD),
-        (f"  {recipe}", MUTED),
-    )
+    recipe = f"the window's {how}" if weights is None else f"pixel × weight, {state.setup.kernel.name}"
+    canvas.write(0, 0, (f"row {row}, column {column}", ACCENT | BOLD), (f"  {recipe}", MUTED))
     if weights is None:
         area = canvas.part(0, 1, 7 * len(inputs), min(len(inputs), canvas.height - 2))
         largest = np.unravel_index(inputs.argmax(), inputs.shape)

@@ -1,0 +1,1 @@
+"""The edge features: every oriented kernel, stage by stage, under the dials."""

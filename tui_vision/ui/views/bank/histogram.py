@@ -1,0 +1,66 @@
+"""How much edge faces each way: for each kernel, a bar for the original and one for the image as it is now."""
+
+import math
+
+from tui_vision.core import Array
+from tui_vision.core.kernels import ARROWS
+from tui_vision.explorer.appearance import Appearance
+from tui_vision.ui.drawing.canvas import Canvas
+from tui_vision.ui.drawing.charts import columns, fine_bar
+from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED
+
+_INKS = MUTED, ACCENT
+_UPRIGHT_FROM = 8  # rows; in fewer, bars that lie flat are the finer
+
+
+def arrow(kernel: int, count: int) -> str:
+    return ARROWS[round(8 * kernel / count) % 8]
+
+
+def direction(kernel: int, count: int) -> str:
+    return f"{arrow(kernel, count)} {360 * kernel / count:.0f}°"
+
+
+def _share(value: float) -> str:
+    return f"{value:.2f}".removeprefix("0")[:3]
+
+
+def flat_bars(canvas: Canvas, appearance: Appearance, histogram: Array, kernel: int) -> None:
+    """Two rows: an arrow, then each bar and its number."""
+    largest = float(histogram.max()) or 1
+    canvas.write(0, 0, (arrow(kernel, histogram.shape[1]), BOLD))
+    for y, (value, ink) in enumerate(zip(histogram[:, kernel].tolist(), _INKS, strict=True)):
+        canvas.write(2, y, (fine_bar(value / largest, canvas.width - 5, appearance) + _share(value), ink))
+
+
+def paint_histogram(canvas: Canvas, appearance: Appearance, histogram: Array, norm: str) -> None:
+    """Every kernel's bars, under a heading if there is room for one."""
+    count = histogram.shape[1]
+    bands = 1 if count <= 4 else math.ceil(count / 16) * 2
+    if canvas.height > 2 * bands or (canvas.width // count < 9 and canvas.height < 2 * bands):
+        canvas = canvas.rule(f"edge in each direction, {norm.upper()}", (" original ", MUTED), ("now ", ACCENT))
+    if canvas.height >= _UPRIGHT_FROM - 1 or canvas.height < 2 * bands:
+        _upright(canvas, histogram)
+        return
+    across = math.ceil(count / bands)
+    step = (canvas.width + 1) // across
+    for kernel in range(count):
+        flat_bars(
+            canvas.part(1 + kernel % across * step, kernel // across * 2, step - 2), appearance, histogram, kernel
+        )
+
+
+def _upright(canvas: Canvas, histogram: Array) -> None:
+    count, largest = histogram.shape[1], float(histogram.max()) or 1
+    step = max(2, (canvas.width + 1) // count)
+    has_numbers = step >= 8 and canvas.height > 4
+    bar_step = max(1, min((step - 1) // 2, 8)) if step != 8 else 4
+    for kernel in range(count):
+        cell = canvas.part(kernel * step, width=step).centred(2 * bar_step, canvas.height)
+        bars = cell.part(height=cell.height - (2 if has_numbers else 1))
+        columns(bars, histogram[:, kernel] / largest, _INKS, bar_step)
+        for place, ink in enumerate(_INKS if has_numbers else ()):
+            number = _share(float(histogram[place, kernel]))
+            cell.part(place * bar_step, bars.height, bar_step - 1).write_centred(0, (number, ink))
+        name = direction(kernel, count) if step >= 8 else arrow(kernel, count)
+        cell.write_centred(cell.height - 1, (name, BOLD))

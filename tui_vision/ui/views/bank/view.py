@@ -1,0 +1,137 @@
+"""Each kernel, over what it finds."""
+
+import math
+
+import numpy as np
+
+from tui_vision.core import Array
+from tui_vision.core.arrays import dimensions
+from tui_vision.explorer.maps import Map, bank_maps, brightest, histograms
+from tui_vision.explorer.state import State
+from tui_vision.explorer.subject import Subject, for_kernels, in_full, is_figure, is_photograph
+from tui_vision.ui.drawing.canvas import Canvas
+from tui_vision.ui.drawing.numbers import number, weights
+from tui_vision.ui.drawing.pictures import fit, in_blocks, least_room, picture
+from tui_vision.ui.drawing.styles import BOLD, MUTED
+from tui_vision.ui.scene import Scene
+from tui_vision.ui.views.bank import dials
+from tui_vision.ui.views.bank.histogram import direction, flat_bars, paint_histogram
+from tui_vision.ui.views.bank.layout import BARS_WIDTH, DIALS_HEIGHT, DIALS_WIDTH, FOOT_HEIGHT, Needs, Plan, best_plan
+
+_SENTENCES = {
+    "convolved": "Under each kernel, its answer at every pixel, positive or negative",
+    "relu": "Under each kernel, the edges that it finds",
+    "pooled": "Under each kernel, its edges after pooling",
+}
+_DIALS_ROWS = 13
+
+
+def paint_bank(canvas: Canvas, scene: Scene) -> None:
+    state = scene.state
+    subject = for_kernels(state)
+    maps, histogram = bank_maps(state, subject), histograms(state, subject)
+    dials.formula(canvas.part(1, canvas.height - 1), state, subject.altered.shape[:2])
+    canvas = canvas.part(height=canvas.height - 1)
+
+    stage = state.focus.panel if state.focus.panel in maps else "relu"
+    plan = best_plan(canvas.width, canvas.height, _needs(state, maps[stage], len(maps)))
+    if plan.dials_beside:
+        side_width = max(DIALS_WIDTH, min(canvas.width - plan.across * (plan.map_width + 1), 18))
+        _side(canvas.part(canvas.width - side_width), scene)
+        canvas = canvas.part(width=canvas.width - side_width - 1)
+    else:
+        dials.dials_under(canvas.part(1, canvas.height - DIALS_HEIGHT), scene)
+        canvas = canvas.part(height=canvas.height - DIALS_HEIGHT)
+
+    count = state.setup.dials.n_kernels
+    first = state.focus.bank_page % math.ceil(count / plan.shown) * plan.shown
+    shown = range(first, min(first + plan.shown, count))
+    has_foot = plan.spare_rows >= FOOT_HEIGHT
+    stages = [maps[stage]] if plan.stages == 1 else list(maps.values())
+    used = _tiles(canvas, state, subject, plan, shown, stages, None if has_foot else histogram)
+    if has_foot:
+        paint_histogram(canvas.part(y=used), state.appearance, histogram, state.focus.norm)
+
+    sentence = _SENTENCES[stage] if plan.stages == 1 else "Under each kernel, what it finds, stage by stage"
+    if len(shown) < count:
+        sentence = f"{sentence.split(', p')[0]}. Space: more of the {count}"
+    elif stage != "convolved" and plan.stages == 1:
+        sentence += ". Bars: how much, original and now"
+    canvas.remarks.append(sentence)
+
+
+def _needs(state: State, map: Map, all_stages: int) -> Needs:
+    appearance, dials, panel = state.appearance, state.setup.dials, state.focus.panel
+    shape = map.values.shape[1:]
+    least_width = least_room(shape, appearance)[0] if max(shape) <= 16 else shape[1]
+    has_colour = in_blocks(appearance) and appearance.colours > 0
+    return Needs(
+        kernels=dials.n_kernels,
+        kernel_rows=math.ceil(dials.kernel_size / 2) if has_colour else dials.kernel_size,
+        shape=shape,
+        stage_counts=(all_stages,) if panel == "all" else (1,) if panel in _SENTENCES else (1, all_stages),
+        least_width=0 if is_photograph(state) else least_width,
+    )
+
+
+def _side(canvas: Canvas, scene: Scene) -> None:
+    """The image, if there is room for it over the dials."""
+    subject = in_full(scene.state)
+    rows = fit(subject.altered.shape, canvas.width - 1, canvas.height - _DIALS_ROWS - 1, blocks=True)[1]
+    if rows >= 4:
+        picture(canvas.part(0, 1, canvas.width - 1, rows), scene.appearance, subject.altered, subject.scale)
+        canvas = canvas.part(y=rows + 2)
+    dials.dials_beside(canvas, scene)
+
+
+def _tiles(
+    canvas: Canvas, state: State, subject: Subject, plan: Plan, shown: range, stages: list[Map], bars: Array | None
+) -> int:
+    """With `bars`, each kernel has its own beside it. Returns the rows used."""
+    bank, step = state.setup.dials.bank, (canvas.width + 1) // plan.across
+    maps_height = plan.map_height if len(stages) == 1 else len(stages) * (plan.map_height + 1)
+    head = plan.band_height - maps_height
+    if plan.spare_rows >= 8 + 2 * plan.bands or FOOT_HEIGHT > plan.spare_rows >= plan.bands:
+        head += 2 if plan.spare_rows > FOOT_HEIGHT else 1
+    scales = [brightest(state, map) for map in stages]
+    for row, map in enumerate(stages if len(stages) > 1 else ()):
+        values = f"{'±' if map.signed else '0..'}{number(map.limit)}"
+        heading = canvas.part(y=head + row * (plan.map_height + 1))
+        heading.rule(map.title, (f" {dimensions(map.values.shape)}, {values} ", MUTED))
+    for place, kernel in enumerate(shown):
+        tile = canvas.part(place % plan.across * step, place // plan.across * (head + maps_height), step - 1)
+        tile = tile.centred(min(step - 1, max(plan.map_width, BARS_WIDTH)), tile.height)
+        _head(tile.part(height=head), state, bank, kernel, bars)
+        for row, (map, scale) in enumerate(zip(stages, scales, strict=True)):
+            y = head if len(stages) == 1 else head + row * (plan.map_height + 1) + 1
+            area = tile.part(y=y, height=plan.map_height).centred(plan.map_width, plan.map_height)
+            _map(area, state, subject, map._replace(values=map.values[kernel], scale=scale), len(stages) == 1)
+    return plan.bands * (head + maps_height)
+
+
+def _head(canvas: Canvas, state: State, bank: Array, kernel: int, bars: Array | None) -> None:
+    """The kernel, and beside it its direction or its bars."""
+    appearance, values = state.appearance, bank[kernel]
+    if in_blocks(appearance) and appearance.colours:
+        rows = canvas.height if canvas.height < 4 else canvas.height - 1
+        width = fit(values.shape, canvas.width // 2, rows, blocks=True)[0]
+        picture(canvas.part(0, canvas.height - rows, width), appearance, values, np.abs(values).max(), signed=True)
+    else:
+        width = min(2 * len(values), canvas.width - 2)
+        weights(canvas.part(width=width), appearance, values)
+    words = canvas.part(width, max(0, canvas.height - 2))
+    if bars is not None and words.width >= 9:
+        flat_bars(words, appearance, bars, kernel)
+    else:
+        name = direction(kernel, len(bank))
+        words.write(1, 0, (name if len(name) < words.width else name[0], BOLD))
+
+
+def _map(canvas: Canvas, state: State, subject: Subject, map: Map, alone: bool) -> None:
+    """A figure's edges alone are hard to recognise, so they are laid over it."""
+    appearance = state.appearance
+    fits_over_it = is_figure(state) and not map.signed and map.values.shape == subject.altered.shape
+    if alone and fits_over_it and in_blocks(appearance) and appearance.colours >= 256:
+        picture(canvas, appearance, subject.altered, subject.scale, signed=True, heat=map.values / map.scale)
+    else:
+        picture(canvas, appearance, map.values, map.scale, map.signed)

@@ -1,0 +1,64 @@
+"""Moved, or changed? For each stage: the original's map after moving, the altered image's, and what is left."""
+
+from tui_vision.explorer.comparison import Comparison, comparisons
+from tui_vision.explorer.state import State
+from tui_vision.explorer.subject import in_full, is_figure
+from tui_vision.ui.drawing.canvas import Canvas, shortened
+from tui_vision.ui.drawing.lettering import large_text
+from tui_vision.ui.drawing.pictures import fit, in_blocks
+from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED, NEGATIVE, POSITIVE
+from tui_vision.ui.views.explore.panels import drawn, framed, write_values
+
+_VERDICT_WIDTH = 18
+_NOTHING = 1e-4  # less than this is rounding
+
+
+def paint_comparison(canvas: Canvas, state: State, names: tuple[str, ...]) -> None:
+    stages = comparisons(state, in_full(state))  # in the pixels that the shift was made in
+    stages = {name: stage for name, stage in stages.items() if name in names} or stages
+    hint = ": d shifts it, and E sets the stride" if state.alteration.changes_nothing else ""
+    canvas.write(
+        1, canvas.height - 1, (shortened(state.alteration.describe(), canvas.width - 2), ACCENT), (hint, MUTED)
+    )
+    rest, blocks = canvas.part(height=canvas.height - 1), in_blocks(state.appearance, is_figure(state))
+    width = (canvas.width - _VERDICT_WIDTH) // 3
+    for place, (name, stage) in enumerate(stages.items()):
+        still_to_come = len(stages) - place - 1
+        tallest = max(rest.height // 2, min(10, rest.height - 5)) if still_to_come else rest.height
+        rows = fit(stage.altered.values.shape, width - 2, tallest - 2, blocks)[1]
+        band = rest.part(height=min(tallest, max(rows + 2, 8)))
+        _maps(band, state, stage, width)
+        _verdict(band.part(3 * width + 1), state, name, stage)
+        rest = rest.part(y=band.height)
+
+
+def _maps(canvas: Canvas, state: State, stage: Comparison, width: int) -> None:
+    limit = max(map.limit for map in (stage.moved, stage.altered, stage.difference))
+    for place, map in enumerate((stage.moved, stage.altered, stage.difference)):
+        map = map._replace(scale=limit if is_figure(state) else map.scale, detail="")
+        is_difference = place == 2
+        inside = framed(canvas.part(place * width, width=width), map)
+        placed = drawn(inside, state, map, ink=NEGATIVE) if is_difference else drawn(inside, state, map)
+        if map.values.size <= 36 and not state.appearance.numbers:
+            write_values(placed, map.values, stage.compared if is_difference else None)
+
+
+def _verdict(canvas: Canvas, state: State, name: str, stage: Comparison) -> None:
+    heading = f"{name}, stride {stage.stride}"
+    canvas.write(0, 0, (heading if len(heading) <= canvas.width else name, BOLD))
+    if not stage.compared.any():
+        canvas.paragraph(1, "No cell is clear of the border.", MUTED)
+        return
+    only_moved = stage.change < _NOTHING
+    ink = POSITIVE if only_moved else NEGATIVE
+    percent = "0%" if only_moved else f"{max(1, round(100 * stage.change))}%"
+    figure = canvas.part(0, 1, min(canvas.width, 8 * len(percent) - 2), min(5, canvas.height - 5))
+    if figure.height:
+        large_text(figure, state.appearance, percent, ink)
+    y = figure.height + 1
+    word = "changed" if not only_moved else "only moved" if stage.unmoved_change >= _NOTHING else "the same"
+    canvas.write(0, y, (word, ink | BOLD))
+    if state.alteration.right % stage.stride or state.alteration.down % stage.stride:
+        canvas.paragraph(y + 1, "The shift is not a multiple of the stride.", MUTED)
+    elif stage.unmoved_change != stage.change:
+        canvas.write(0, y + 1, (f"{stage.unmoved_change:.0%} before moving", MUTED))

@@ -1,0 +1,144 @@
+"""Which panels Explore shows, and what goes with them."""
+
+from tui_vision.explorer.dialogs import KernelEditor
+from tui_vision.explorer.maps import Inspection, Map, explore_maps, inspect
+from tui_vision.explorer.state import State
+from tui_vision.explorer.subject import Subject, for_kernels, in_full, is_figure, is_photograph
+from tui_vision.models import RECIPES
+from tui_vision.ui.drawing.canvas import Canvas, shortened
+from tui_vision.ui.drawing.pictures import in_blocks
+from tui_vision.ui.drawing.styles import MUTED
+from tui_vision.ui.panels import standings
+from tui_vision.ui.scene import Scene
+from tui_vision.ui.views.explore import arithmetic, panels
+from tui_vision.ui.views.explore.comparison import paint_comparison
+from tui_vision.ui.views.explore.layout import Layout, equal_panels, one_large_panel
+from tui_vision.ui.views.explore.summary import summary
+
+_MAPS = {"convolved", "pooled"}
+_COUNTABLE = 16  # pixels a side
+
+
+def paint_explore(canvas: Canvas, scene: Scene) -> None:
+    state = scene.state
+    is_editing = isinstance(state.overlay.dialog, KernelEditor)
+    names = _panel_names(state, canvas)
+    if state.focus.comparing and not state.focus.cursor and not is_editing:
+        paint_comparison(canvas, state, names)
+        canvas.remarks.append("Each map of the original is moved with the image. Borders are not compared")
+        return
+
+    sentence, sentence_row = _sentence(state, names, canvas.width - 2), None
+    if canvas.height >= 21 and not state.overlay.tour and not state.focus.cursor and not is_editing:
+        sentence_row, canvas = canvas.part(y=canvas.height - 1), canvas.part(height=canvas.height - 1)
+    subject = for_kernels(state)
+    maps = explore_maps(state, subject)
+    inspection = inspect(state, maps) if state.focus.cursor else None
+    if inspection is None and not state.appearance.numbers:
+        full = in_full(state)
+        maps["original"] = maps["original"]._replace(values=full.original)
+        maps["altered"] = maps["altered"]._replace(values=full.altered)
+    layout = _layout(canvas, state, names, maps, inspection)
+    _panels(layout, state, {name: maps[name] for name in names}, maps["altered"], inspection)
+    _details(layout, scene, subject, inspection, with_kernel=bool(_MAPS & set(names)) or not state.focus.panels)
+    if sentence_row is None:
+        canvas.remarks.insert(0, sentence)
+    else:
+        sentence_row.write(1, 0, (sentence, MUTED))
+
+
+def _panel_names(state: State, canvas: Canvas) -> tuple[str, ...]:
+    """The inspector, numbers and scenes need more room each, so they show those that matter most."""
+    focus, every = state.focus, state.view.panels
+    if focus.panel in every:
+        return (focus.panel,)
+    inspected: tuple[str, ...] = ()
+    if focus.cursor:
+        inspected = ("convolved", "pooled") if focus.cursor.panel == "pooled" else ("altered", "convolved")
+    if focus.panels:
+        return tuple(name for name in every if name in focus.panels or name in inspected)
+    width = max(state.dataset.shape[1], 8)
+    if state.appearance.numbers and (is_photograph(state) or canvas.width < 4 * (4 * width + 2)):
+        return inspected or ("original", "altered")
+    if inspected:
+        fits_three = is_figure(state) and canvas.width // 3 >= 2 * (width + 4) + 2
+        return every[1:] if fits_three else inspected
+    fits_four = not is_photograph(state) and canvas.width >= 4 * (width + 2)
+    return every if is_figure(state) or fits_four or state.appearance.numbers else every[1:]
+
+
+def _layout(
+    canvas: Canvas, state: State, names: tuple[str, ...], maps: dict[str, Map], inspection: Inspection | None
+) -> Layout:
+    shape, models = maps["altered"].values.shape[:2], len(state.lineup.models)
+    blocks, kernel_rows = in_blocks(state.appearance, is_figure(state)), len(state.setup.kernel.weights)
+    if inspection is not None:
+        shape = inspection.padded.shape if inspection.source == "altered" else shape
+        sum_rows = len(inspection.inputs) + 3
+        layout = equal_panels(canvas, len(names), shape, blocks, sum_rows + 1 + min(models, 5))
+        loses_pixels = layout.picture_size(shape, blocks)[1] < (shape[0] / 2 if blocks else shape[0])
+        return equal_panels(canvas, len(names), shape, blocks, sum_rows) if loses_pixels else layout
+    if isinstance(state.overlay.dialog, KernelEditor):
+        return equal_panels(canvas, len(names), shape, blocks, max(kernel_rows + 2, min(models + 6, 10)))
+    wants_all_equal = is_figure(state) or state.appearance.numbers or len(names) in (2, 4)
+    if wants_all_equal:
+        details_rows = 4 + min(models, 6) if is_figure(state) or not state.focus.panels else 1
+        return equal_panels(canvas, len(names), shape, blocks, details_rows)
+    return one_large_panel(canvas, len(names), shape, blocks, max(min(models, 6) + 1, 7))
+
+
+def _panels(layout: Layout, state: State, shown: dict[str, Map], image: Map, inspection: Inspection | None) -> None:
+    dials, cursor, shape = state.setup.dials, state.focus.cursor, image.values.shape[:2]
+    widths: dict[str, int] = {}
+    if (
+        max(shape) <= _COUNTABLE and len(shown) > 1
+    ):  # A cell of a map is drawn as wide as the pixels that it steps over.
+        outer = inspection.padded.shape if inspection and inspection.source == "altered" else shape
+        pixel = layout.picture_size(outer, in_blocks(state.appearance, is_figure(state)))[0] // outer[1]
+        widths = {"convolved": pixel * dials.conv_stride, "pooled": pixel * dials.conv_stride * dials.stride}
+    for frame, (name, map) in zip(layout.frames, shown.items(), strict=False):
+        if inspection and name == inspection.source:
+            panels.source_panel(frame, state, map, inspection, layout.sides).spot(name)
+        elif cursor and name == cursor.panel:
+            panels.cursor_panel(frame, state, map, layout.sides, widths.get(name)).spot(name)
+        else:
+            placed = panels.plain_panel(frame, state, name, map, widths.get(name), layout.sides)
+            feeds_the_pooled = name == "convolved" and "pooled" in shown and dials.how == "max"
+            if feeds_the_pooled and widths and placed.dots is None:
+                panels.light_the_largest(placed, map.values, state)
+
+
+def _details(layout: Layout, scene: Scene, subject: Subject, inspection: Inspection | None, with_kernel: bool) -> None:
+    state, words, models = scene.state, layout.words, len(scene.state.lineup.models)
+    if isinstance(state.overlay.dialog, KernelEditor):
+        used = arithmetic.editor(words, state, state.overlay.dialog)
+    elif inspection:
+        used = arithmetic.inspector(words, state, inspection)
+    else:
+        rows = words.height if layout.answers else words.height - min(models, 5) - 1
+        used = summary(words, state, subject, rows, with_kernel)
+    left = words.height - used
+    if layout.answers:
+        standings.paint(layout.answers, scene, subject)
+    elif left >= 2:
+        has_gap = left > models + 1 and left != 6 * models  # unless it would cost every model a row
+        standings.paint(words.part(y=used + 1 if has_gap else used), scene, subject)
+
+
+def _sentence(state: State, names: tuple[str, ...], width: int) -> str:
+    chosen, dials, cursor = state.lineup.chosen, state.setup.dials, state.focus.cursor
+    if cursor and cursor.panel == "pooled":
+        return f"The marked cell is the {dials.how} of the lit window, which steps {dials.stride} at a time"
+    if cursor:
+        return "The lit pixels make the marked cell. p padding, E stride, G dilation"
+    if not _MAPS & set(names):
+        return "The image that the models are asked about, and what they say"
+    if chosen not in RECIPES:
+        words = "These maps are not {}'s; Layers shows its own"
+        return words.format(shortened(chosen, max(8, width - len(words) + 2), keep_end=True))
+    if is_photograph(state):
+        return "A photograph, what the kernel finds in a small grey copy, and the answers"
+    if not is_figure(state) and dials.padding == "same":
+        return "What the kernel finds. Bright sides come from the padding; p changes it"
+    kept = {"max": "the largest", "sum": "the sum", "mean": "the mean"}[dials.how]
+    return f"The kernel turns the image into a map; pooling keeps {kept} of each {dials.window}×{dials.window}"
