@@ -60,7 +60,7 @@ def time_alterations(arguments):
 
 def time_rate(arguments):
     dataset = load_dataset(arguments.data)
-    model = load_model(arguments.model, dataset, Dials(), FeedingOptions(arguments.input_scale))
+    model = load_model(arguments.model, dataset, Dials(), FeedingOptions(arguments.input_scale, classes=arguments.classes))
     poses, images = grid(dataset.usual_border), np.arange(min(arguments.limit, len(dataset.images)))
     ready = Presenter(model, dataset).fed(next(batches(model, dataset, images, poses)).pixels[0])
     calls = len(images) * len(poses) // len(ready)
@@ -95,6 +95,7 @@ def main():
     parser.add_argument("--data", default="digits")
     parser.add_argument("--model", default="pooled")
     parser.add_argument("--input-scale")
+    parser.add_argument("--classes")
     parser.add_argument("--limit", type=int, default=500, help="images, for `rate`")
     arguments = parser.parse_args()
     if arguments.only == "memory" and not arguments.photographs:

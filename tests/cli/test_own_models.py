@@ -59,6 +59,13 @@ def test_predict_needs_no_data_and_lists_the_top_five(run, photographs):
     assert "was fed" in text[4]
 
 
+def test_predict_says_when_a_model_for_small_figures_gets_unprepared_pictures(run, photographs):
+    run(f"predict {HUES} {photographs[0]}")
+    assert "--data" not in run.err
+    run(f"predict --model models.py:hues --resize 28x28 --input-scale 0..255 {photographs[0]}")
+    assert "to prepare handwriting" in run.err
+
+
 def test_predict_names_each_unreadable_picture_once_and_goes_on(run, photographs):
     Path("bad.jpg").write_text("no")
     rows = run(f"predict --json {HUES} bad.jpg {photographs[0]} missing.png", code=2)

@@ -22,6 +22,7 @@ from tui_vision.robustness.batches import batches
 from tui_vision.robustness.pictures import figures_as_data, needs_preparing
 
 _FILES_AT_ONCE = 64
+_SMALLEST_SCENE = 32  # A model that takes smaller images than this is likely to be for figures, such as digits.
 _USUAL_TOP = 5
 _MANY_CLASSES = 20  # With more, the runners-up are often as good an answer as the winner.
 
@@ -56,6 +57,9 @@ def run(arguments: Namespace) -> int:
         models = work.each_model(lambda _, model: model)
         if models and not any(_reads_figures(work, name, model) for name, model in models.items()):
             refuse(work.given, ["skip"], "is for models that read prepared figures, such as digits; give one")
+        for name, model in models.items():
+            if work.data_for(name) is None and _is_for_figures(model):
+                work.warn(f"{name} gets the pictures as they are; to prepare handwriting, give its training data as --data")
         parts = _rows_in_parts(work, models, arguments.files, arguments.top)
         if arguments.json:
             emit_json_list(parts)
@@ -69,7 +73,7 @@ def run(arguments: Namespace) -> int:
 def _rows_in_parts(work: Workspace, models: dict[str, Model], files: list[str], top: int | None) -> Iterator[list[Row]]:
     """A model that fails is taken out of `models`, and the others go on."""
     for first in range(0, len(files), _FILES_AT_ONCE):
-        work.bar("reading pictures", first / len(files))
+        work.bar("predicting", first / len(files))
         part = files[first : first + _FILES_AT_ONCE]
         figures, rows = _figures(work, models, part), {}
         for name, model in list(models.items()):
@@ -82,6 +86,10 @@ def _rows_in_parts(work: Workspace, models: dict[str, Model], files: list[str], 
                 del models[name]
         work.bar.clear()
         yield [rows[file, name] for file in part for name in work.model_names if (file, name) in rows]
+
+
+def _is_for_figures(model: Model) -> bool:
+    return max(model.framing.crop or model.framing.resized_shape((_SMALLEST_SCENE, _SMALLEST_SCENE))) < _SMALLEST_SCENE
 
 
 def _reads_figures(work: Workspace, name: str, model: Model) -> bool:

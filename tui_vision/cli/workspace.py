@@ -33,7 +33,7 @@ from tui_vision.options.table import (
 )
 from tui_vision.options.unused import refuse, refuse_unused
 from tui_vision.progress import completed
-from tui_vision.robustness.scoring import Survey, survey
+from tui_vision.robustness.scoring import Survey, check_classes, survey
 
 Result = TypeVar("Result")
 
@@ -103,6 +103,7 @@ class Workspace:
         return results
 
     def score(self, name: str, model: Model, poses: Sequence[Alteration], limit: int | None = None) -> Survey:
+        check_classes(model, self.dataset, name)
         scored = completed(survey(model, self.dataset, poses, self.images, limit), f"scoring {name}", self.bar)
         if poses[0].changes_nothing and scored.near_chance:
             self.warn_of_chance(name, model)

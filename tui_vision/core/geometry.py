@@ -143,7 +143,7 @@ def resize(
     return resized
 
 
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=16)
 def _overlaps(old: int, new: int, span: Span | None) -> Array:
     """(new, old): the share of each new pixel that each old pixel covers."""
     start, stop = span or (0, old)

@@ -108,9 +108,7 @@ def survey(
 ) -> Work[Survey]:
     """Score `images`, by default the held-out ones. A step has no value until one image is done in every pose."""
     labelled, poses = bool(dataset.classes), tuple(poses)
-    if labelled and not model.knows_data:
-        why = "; ".join(choice.value for choice in model.feeding if choice.what == "classes")
-        raise InputError(f"the model cannot be scored on {dataset.name}: {why or 'it knows other classes'}")
+    check_classes(model, dataset)
     order = scoring_order(dataset, images)[:limit]
     # Without labels, the unaltered answer is the truth, so it is needed first even if nobody asked for it.
     asked = poses if labelled or poses[0].changes_nothing else (Alteration(), *poses)
@@ -146,6 +144,13 @@ def survey(
     if so_far is None:
         raise InputError(f"{dataset.name} has no images to score")
     yield SoFar(1.0, replace(so_far, total=covered))  # Fewer than planned, if some could not be read.
+
+
+def check_classes(model: Model, dataset: Dataset, name: str = "the model") -> None:
+    """Refuse a model whose answers cannot be compared with the data's labels."""
+    if dataset.classes and not model.knows_data:
+        own = "; ".join(choice.value for choice in model.feeding if choice.what == "classes")
+        raise InputError(f"{name} cannot be scored on {dataset.name}, since it has other classes: {own}")
 
 
 def scoring_order(dataset: Dataset, images: Array | None = None) -> Array:

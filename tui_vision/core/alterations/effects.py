@@ -99,7 +99,7 @@ def blurred(scene: Scene, blur: float) -> Scene:
     return scene.showing(np.minimum(soft, scene.scale))
 
 
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=4)
 def _blur_weights(length: int, deviation: float) -> Array:
     """(new, old): how much of each old pixel goes into each new one."""
     radius = int(_BLUR_RADIUS * deviation + 0.5)
