@@ -12,6 +12,7 @@ from functools import partial
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from threadpoolctl import threadpool_info
 
 from tui_vision.core import EDGE_BANK, feature_maps
 from tui_vision.data import load_dataset
@@ -81,6 +82,13 @@ def pytorch(images, kernels, how, batch, layout):
     return out.numpy()
 
 
+def instruction_sets():
+    """A race is fair only if both sides may use the same instructions. OPENBLAS_CORETYPE can hold numpy back."""
+    kernels = {library.get("architecture", "unknown") for library in threadpool_info() if library["user_api"] == "blas"}
+    capability = torch.backends.cpu.get_cpu_capability() if torch else "not installed"
+    return f"BLAS kernels: {', '.join(sorted(kernels))}; PyTorch: {capability}"
+
+
 def seconds(work):
     start = time.perf_counter()
     work()
@@ -147,6 +155,7 @@ def main():
     parser.add_argument("--data", default="mnist", help="mnist, or a folder of its IDX files")
     parser.add_argument("--only", default="", help="run the rows whose name holds this")
     options = parser.parse_args()
+    print(instruction_sets())
     random = np.random.default_rng(0)
     raw = load_dataset(options.data).images[:60_000]
     mnist = raw.astype(np.float32)

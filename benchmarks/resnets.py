@@ -14,7 +14,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from features import race, seconds
+from features import instruction_sets, race, seconds
 
 from tui_vision.models.pretrained import PRETRAINED, download
 from tui_vision.models.pretrained.resnet import ResNet
@@ -109,6 +109,7 @@ def main():
     parser.add_argument("--photographs", type=Path, help="a folder of JPEG files, at any depth")
     parser.add_argument("--only", default="", help="run the rows whose name holds this, such as 'resnet18' or 'batch'")
     options = parser.parse_args()
+    print(instruction_sets())
     rows = {}
     for name in PRETRAINED:
         rows[f"{name} one"] = partial(against_pytorch, name, 1)

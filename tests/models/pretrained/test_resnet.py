@@ -7,6 +7,7 @@ import pytest
 from numpy.lib.stride_tricks import sliding_window_view
 from safetensors.numpy import save_file
 
+from tui_vision.core import workers
 from tui_vision.errors import InputError
 from tui_vision.models.pretrained import folded
 from tui_vision.models.pretrained.resnet import ResNet
@@ -71,8 +72,9 @@ def textbook(request):
 
 
 @pytest.mark.parametrize("shape", [(1, 64, 64), (2, 1, 1), (3, 45, 70), (7, 9, 20)])
-@pytest.mark.parametrize("small_bands", [False, True])
-def test_every_layer_agrees_with_the_textbook(textbook, shape, small_bands, tmp_path, monkeypatch):
+@pytest.mark.parametrize(("threads", "small_bands"), [(1, False), (2, True), (3, False), (4, True)])
+def test_every_layer_agrees_with_the_textbook(textbook, shape, threads, small_bands, tmp_path, monkeypatch):
+    monkeypatch.setattr(workers, "thread_count", lambda: threads)
     if small_bands:
         monkeypatch.setattr(folded, "BAND_VALUES", 1)
         monkeypatch.setattr(folded, "FEWEST_BAND_PIXELS", 1)

@@ -69,7 +69,7 @@ class FoldedConvolution:
         return out
 
     def _blocks(self, shape: tuple[int, ...], threads: int, tiled: bool) -> list[tuple[slice, slice]]:
-        """Cut a result of this shape into (rows, kernels), as many for each thread."""
+        """Cut a result of this shape into (rows, kernels), the same number for each thread."""
         height, kernels, width, count = shape
         pixels_each = height * width * count // threads
         if pixels_each < FEWEST_BAND_PIXELS:
