@@ -6,13 +6,14 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
+import grimp
 import numpy as np
 import pytest
 
 import tui_vision
 from tui_vision.core import Dials
 from tui_vision.data import load_dataset
-from tui_vision.models import cache, cached, train, trained
+from tui_vision.models import builtin, cache, cached, train, trained
 from tui_vision.models.cache import Entry
 
 pytestmark = pytest.mark.usefixtures("empty_cache")
@@ -38,22 +39,30 @@ def test_entries_follow_the_data_and_the_dials_that_are_used(digits):
         trained(name, digits)
     assert cached("pooled", digits) is not None
     assert cached("pooled", replace(digits, train=digits.train[1:])) is None
-    assert cached("pooled", digits, Dials(stride=1)) is None
+    for dials in (Dials(stride=1), Dials(padding="wrap"), Dials(conv_stride=2), Dials(dilation=2)):
+        assert cached("pooled", digits, dials) is None
     assert cached("guess", digits, Dials(stride=1)) is not None
 
 
-def test_editing_a_recipe_retires_its_entries(digits, tmp_path):
+def test_editing_what_training_uses_retires_its_entries(digits, tmp_path):
     trained("guess", digits)
     package = shutil.copytree(Path(tui_vision.__file__).parent, tmp_path / "tui_vision")
 
-    def found():
+    def found_after_editing(path):
+        with (package / path).open("a") as source:
+            source.write("EDITED = True\n")
         script = PRELUDE + "print(cached('guess', digits) is not None)"
         return subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True).strip()
 
-    assert found() == "True"
-    with (package / "models" / "recipes" / "flat.py").open("a") as source:
-        source.write("CURVE_POINTS = 41\n")
-    assert found() == "False"
+    assert found_after_editing("ui/app.py") == "True"
+    assert found_after_editing("core/geometry.py") == "False"
+
+
+def test_the_key_covers_every_module_that_training_can_import():
+    graph = grimp.build_graph("tui_vision", cache_dir=None)
+    upstream = graph.find_upstream_modules(builtin.__name__)
+    assert {"tui_vision.core.geometry", "tui_vision.data.pictures.decoding"} <= upstream
+    assert cache.sources_behind(builtin.__name__).keys() == upstream | {builtin.__name__}
 
 
 def test_no_damage_is_ever_served():

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from hypothesis.extra.numpy import array_shapes, arrays
+from hypothesis.extra.numpy import arrays
 from scipy.signal import correlate2d
 
 from tui_vision.models.network.augmentation import Variety, augment
@@ -12,14 +12,16 @@ from tui_vision.models.network.centring import centre
 from tui_vision.models.network.graph import forward
 from tui_vision.models.network.layers import cross_entropy, dense, maxout, relu
 from tui_vision.models.network.optimiser import Optimiser
-from tui_vision.models.network.spatial import convolution, flatten, global_max, max_pool, normalise
+from tui_vision.models.network.spatial import ZERO_PADDED, convolution, flatten, global_max, max_pool, normalise
 
 CONVOLVE, READOUT = partial(convolution, channels=3), partial(dense, units=3)
+ZEROS = partial(convolution, channels=3, window=ZERO_PADDED)
 NETWORKS = {
     "hidden layer": ([partial(dense, units=5), relu, READOUT], (4, 6)),
     "maxout": ([partial(dense, units=6), partial(maxout, pieces=3), READOUT], (4, 6)),
     "global maximum": ([CONVOLVE, normalise, relu, CONVOLVE, normalise, relu, global_max, READOUT], (4, 1, 5, 6)),
     "odd pooling": ([CONVOLVE, max_pool, normalise, relu, CONVOLVE, flatten, READOUT], (5, 2, 7, 6)),
+    "zero padding": ([ZEROS, normalise, relu, max_pool, ZEROS, max_pool, flatten, READOUT], (5, 3, 8, 6)),
 }
 
 
@@ -48,13 +50,14 @@ def test_gradients_match_finite_differences(layers, shape):
         np.testing.assert_allclose(gradients[key].ravel(), slopes, atol=1e-7, err_msg=key)
 
 
-def test_convolution_matches_scipy():
+@pytest.mark.parametrize(("layer", "boundary"), [(CONVOLVE, "wrap"), (ZEROS, "fill")])
+def test_convolution_matches_scipy(layer, boundary):
     x, weights = np.random.default_rng(0).normal(size=(5, 2, 7, 4)), {}
-    y, _ = forward([CONVOLVE], weights, x)
+    y, _ = forward([layer], weights, x)
     kernels = weights["0.kernels"].reshape(3, 3, 3, 2)
     for kernel, image in np.ndindex(3, 4):
         maps = [
-            correlate2d(x[:, channel, :, image], kernels[kernel, ..., channel], "same", "wrap") for channel in (0, 1)
+            correlate2d(x[:, channel, :, image], kernels[kernel, ..., channel], "same", boundary) for channel in (0, 1)
         ]
         np.testing.assert_allclose(y[:, kernel, :, image], sum(maps), atol=1e-12)
 
@@ -73,15 +76,15 @@ def test_the_layers_alone_ignore_wrapped_shifts_by_their_stride(name, shape, ste
 @given(
     arrays(
         np.float32,
-        array_shapes(min_dims=2, max_dims=2, max_side=9),
+        st.tuples(st.sampled_from([1, 3]), st.integers(1, 9), st.integers(1, 9)),
         elements=st.sampled_from([0, 1e-4, -1, 1]).map(np.float32),
     )
 )
 def test_centring_gives_every_wrapped_shift_one_result(image):
-    shifts = np.stack([np.roll(image, shift, (0, 1)) for shift in np.ndindex(image.shape)])
-    centred = centre(shifts[:, None])[:, 0]
+    shifts = np.stack([np.roll(image, shift, (1, 2)) for shift in np.ndindex(image.shape[1:])])
+    centred = centre(shifts)
     assert (centred == centred[0]).all()
-    assert (shifts == centred[0]).all(axis=(1, 2)).any()
+    assert (shifts == centred[0]).all(axis=(1, 2, 3)).any()
 
 
 def test_centring_moves_a_figure_to_the_middle():
@@ -120,3 +123,12 @@ def test_reshaped_copies_differ_and_keep_their_paper():
     assert (np.median(only_reshaped, axis=(1, 2)) == 240).all()
     ink = 240 - only_reshaped
     assert ink[..., :15].sum() > 3 * ink[..., 15:].sum()
+
+
+def test_every_channel_of_a_copy_is_altered_as_a_grey_image_would_be():
+    images = np.random.default_rng(0).integers(0, 256, (40, 12, 15, 3), np.uint8)
+    variety = Variety(reshaped=0.5, noisy=0)  # Contrast, which comes with noise, depends on all the channels.
+    altered = augment(images, variety, np.random.default_rng(1), 255, 100)
+    for channel in range(3):
+        alone = augment(images[..., channel], variety, np.random.default_rng(1), 255, 100)
+        np.testing.assert_allclose(altered[..., channel], alone, atol=1e-3)

@@ -1,7 +1,7 @@
 import subprocess
 import sys
 from dataclasses import replace
-from itertools import product
+from itertools import combinations, groupby, product
 
 import numpy as np
 import pytest
@@ -25,16 +25,6 @@ def digits():
     return load_dataset("digits")
 
 
-@pytest.fixture
-def short_training(monkeypatch, empty_cache):
-    begin = Trainer.__init__
-
-    def shortened(self, network, schedule, *others):
-        begin(self, network, replace(schedule, steps=30, batch=16), *others)
-
-    monkeypatch.setattr(Trainer, "__init__", shortened)
-
-
 def right(name, dataset, **settings):
     images = alter(dataset.images[dataset.held_out], Alteration(**settings), dataset.scale, dataset.background)
     return trained(name, dataset).probabilities(images).argmax(axis=1) == dataset.labels[dataset.held_out]
@@ -53,7 +43,7 @@ def stripes(shape, count=40):
     ("name", "accuracy", "images"),
     [("pixels", 0.9611, 1), ("edges", 0.7759, 3), ("both", 0.9815, 1), ("guess", 0.1019, 0.1)],
 )
-def test_the_lessons_accuracies(digits, name, accuracy, images):
+def test_the_reference_accuracies(digits, name, accuracy, images):
     assert right(name, digits).mean() == pytest.approx(accuracy, abs=images * ONE_IMAGE)
 
 
@@ -67,7 +57,7 @@ def test_the_lessons_accuracies(digits, name, accuracy, images):
         ({"flip": "horizontal"}, 0.3852),
     ],
 )
-def test_the_lessons_table(digits, settings, accuracy):
+def test_the_reference_accuracies_under_alterations(digits, settings, accuracy):
     assert right("pixels", digits, **settings).mean() == pytest.approx(accuracy, abs=ONE_IMAGE)
 
 
@@ -86,6 +76,18 @@ def test_two_classes_get_scikit_learns_probabilities():
 )
 def test_fixed_features_on_digits(digits, name, least):
     assert right(name, digits).mean() >= least
+
+
+@pytest.mark.parametrize("name", ["pooled", "pooled-maxout"])
+def test_the_convolutions_dials_change_the_answers(short_training, digits, name):
+    settings = [Dials(), Dials(padding="valid"), Dials(padding="wrap"), Dials(conv_stride=2), Dials(dilation=2)]
+    answers = [trained(name, digits, dials).probabilities(digits.images[:20]) for dials in settings]
+    assert not any(np.allclose(one, other, atol=1e-3) for one, other in combinations(answers, 2))
+
+
+def test_strided_is_accurate_until_it_is_shifted(digits):
+    assert right("strided", digits).mean() >= 0.975
+    assert right("strided", digits, right=1).mean() < 0.92
 
 
 @pytest.mark.parametrize("settings", [{}, {"right": 1}, {"down": 2}, {"brightness": 0.7}])
@@ -182,6 +184,7 @@ def test_classical_remembers_the_hardest_images(digits, empty_cache, monkeypatch
         ("convnet", replace(stripes((8, 8)), train=np.array([0, 2])), Dials(), "fewer than two classes"),
         ("edges", stripes((3, 3)), Dials(), "at least 4×4"),
         ("classical", stripes((2, 2)), Dials(), "larger than the 2×2 image"),
+        ("strided", stripes((3, 9)), Dials(), "too small"),
         ("pooled", stripes((8, 8)), Dials(window=9), "9×9 pooling window"),
         ("pooled", stripes((64, 64)), Dials(n_kernels=360, stride=1), "more than the limit"),
     ],
@@ -199,6 +202,12 @@ def test_images_of_another_shape_are_refused(digits):
 
 def test_notes_fit_a_picker():
     assert max(len(recipe.note) for recipe in RECIPES.values()) <= 44
+
+
+def test_each_group_of_recipes_stands_together():
+    headings = [heading for heading, _ in groupby(recipe.group for recipe in RECIPES.values())]
+    assert all(headings)
+    assert len(headings) == len(set(headings)) > 1
 
 
 def test_cached_models_need_no_heavy_import(digits):

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.signal import correlate2d
 from sklearn.datasets import load_digits
 from sklearn.linear_model import RidgeClassifier
 from sklearn.model_selection import GridSearchCV
@@ -73,3 +74,11 @@ def test_cross_validation_tunes_the_dials_in_two_processes():
 def test_bad_input_names_its_cause(dials, images, message):
     with pytest.raises(ValueError, match=message):
         PooledEdges(**dials).fit(images)
+
+
+def test_the_convolutions_dials_match_scipy():
+    rows = PooledEdges(size=1, stride=1, padding="valid", conv_stride=2, dilation=2).fit_transform(STACK)
+    dilated = np.zeros((8, 5, 5))
+    dilated[:, ::2, ::2] = oriented_kernels(8, 3)
+    maps = np.array([[correlate2d(image, kernel, "valid")[::2, ::2] for kernel in dilated] for image in STACK])
+    np.testing.assert_allclose(rows, maps.clip(0).reshape(4, -1), atol=1e-6)

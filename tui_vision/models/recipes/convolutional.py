@@ -39,6 +39,10 @@ from tui_vision.models.recipes.training_set import in_channels, in_memory, with_
 
 BATCH = 64
 SCARCE = 5000  # Fewer training images than this show too few of the shapes that a class can take.
+# Red, green and blue mostly rise and fall together, so a network would learn from brightness and hardly hear the
+# colour. This matrix keeps each pixel's mean, and multiplies how far each channel lies from it.
+SATURATION = 4
+_SATURATE = (1 / 3 + SATURATION * (np.eye(3) - 1 / 3)).astype(np.float32)
 
 
 class Convnet:
@@ -78,17 +82,11 @@ class Convnet:
         return weights | {"kernels": first_kernels(weights)}
 
     def _trunk(self) -> list[Stage]:
-        def stage(number: int, channels: int, pooled: bool = False) -> Stage:
-            convolve: Layer = partial(convolution, channels=channels)
-            if pooled:
-                return Stage(f"conv+pool {number}", [convolve, max_pool, normalise, relu], [WRAPPED, HALVING])
-            return Stage(f"conv {number}", [convolve, normalise, relu], [WRAPPED])
-
         area, side, classes = math.prod(self.shape), min(self.shape), len(self.dataset.classes)
         if area <= self.unpooled_area or side < 4:
-            return [stage(1, 16), stage(2, 24), stage(3, within(32, classes, 128))]
-        first = stage(1, 16, pooled=area > 300 and side >= 8)
-        return [first, stage(2, 32, pooled=True), stage(3, within(64, classes, 128))]
+            return [_wrapped(1, 16), _wrapped(2, 24), _wrapped(3, within(32, classes, 128))]
+        first = _wrapped(1, 16, pooled=area > 300 and side >= 8)
+        return [first, _wrapped(2, 32, pooled=True), _wrapped(3, within(64, classes, 128))]
 
     def _head(self) -> Stage:
         return Stage("global pool", [global_max])
@@ -100,6 +98,8 @@ class Convnet:
             ink = centre(ink)
         if ink.shape[2:] != self.shape:
             ink = resize(ink, *self.shape)
+        if self.colour:
+            ink = (_SATURATE @ ink.reshape(len(ink), 3, -1)).reshape(ink.shape)
         return ink.transpose(2, 1, 3, 0)
 
     def _ink(self, images: Array) -> Array:
@@ -114,15 +114,25 @@ class Robust(Convnet):
     unpooled_area = 36
 
     def __init__(self, dataset: Dataset) -> None:
+        self.on_photographs = dataset.colour and not dataset.on_plain_ground
         super().__init__(dataset)
         is_scarce = len(dataset.train) < SCARCE
         self.variety = Variety(reshaped=0.45, moved=0.9, moved_anywhere=0.1) if is_scarce else Variety()
+        if self.on_photographs:  # They have no strokes, and a long wrapped shift would cut their subject in two.
+            self.variety = Variety(bent=0.5, moved_anywhere=0, restroked=0)
 
     def settings(self, dataset: Dataset) -> Weights:
         """Centring helps where figures stand clear of the border. One that fills the frame has no steady centre."""
         mass = np.abs(self._ink(dataset.images[shuffled(dataset.train)[:256]])).mean(axis=(0, 1))
         rim = np.concatenate([mass[0], mass[-1], mass[:, 0], mass[:, -1]])
         return {} if rim.mean() < 0.15 * mass.mean() else {"uncentred": np.array(True)}
+
+    def _trunk(self) -> list[Stage]:
+        if not self.on_photographs or min(self.shape) < 16:
+            return super()._trunk()
+        # The parts of a photograph's subject can be anywhere, so more depth is worth more than a finer last map.
+        halving = [_wrapped(number, channels, pooled=True) for number, channels in enumerate((16, 32, 64), 1)]
+        return [*halving, _wrapped(4, within(64, len(self.dataset.classes), 128))]
 
     def _head(self) -> Stage:
         return _hidden_layer(len(self.dataset.classes))
@@ -151,6 +161,13 @@ class Strided(Convnet):
 
     def _head(self) -> Stage:
         return _hidden_layer(len(self.dataset.classes))
+
+
+def _wrapped(number: int, channels: int, pooled: bool = False) -> Stage:
+    convolve: Layer = partial(convolution, channels=channels)
+    if pooled:
+        return Stage(f"conv+pool {number}", [convolve, max_pool, normalise, relu], [WRAPPED, HALVING])
+    return Stage(f"conv {number}", [convolve, normalise, relu], [WRAPPED])
 
 
 def _hidden_layer(classes: int) -> Stage:
@@ -188,5 +205,5 @@ def is_centred(weights: Weights) -> bool:
 def first_kernels(weights: Weights) -> Array:
     """A copy of the kernels that look at the image itself: (k, 3, 3), or (k, 3, 3, 3) with the colours last."""
     kernels = weights["0.kernels"]
-    kernels = kernels.reshape(len(kernels), SIDE, SIDE, -1).copy()
-    return kernels[..., 0] if kernels.shape[-1] == 1 else kernels
+    kernels = kernels.reshape(len(kernels), SIDE, SIDE, -1)
+    return kernels[..., 0].copy() if kernels.shape[-1] == 1 else kernels @ _SATURATE
