@@ -1,6 +1,6 @@
 """Train each model afresh, and print how long it took and how it does on the held-out images.
 
-    python benchmarks/accuracy.py [--data mnist] [--model NAME]... [--shift 3 --rotate 30]
+    python benchmarks/accuracy.py [--data mnist] [--grey] [--model NAME]... [--shift 3 --rotate 30]
 
 With --shift or --rotate, it adds the worst case over those poses, with a blank border, on the first 1,000 images.
 A column named `blank` repeats the shift before it with a blank border.
@@ -17,7 +17,7 @@ import numpy as np
 
 from tui_vision.core import Alteration, alter
 from tui_vision.core.alterations import alter_each
-from tui_vision.data import load_dataset
+from tui_vision.data import ReadOptions, load_dataset
 from tui_vision.models import RECIPES, trained
 
 COLUMNS = {
@@ -32,11 +32,15 @@ COLUMNS = {
 }
 
 
+def channel_axis(dataset):
+    return -1 if dataset.colour else None
+
+
 def worst_case(model, dataset, shift, degrees):
     rows = dataset.held_out[:1000]
     steps, angles = range(-shift, shift + 1), range(-(degrees // 5) * 5, degrees + 1, 5)
     poses = [Alteration(right, down, angle, border="blank") for angle, right, down in product(angles, steps, steps)]
-    posed = alter_each(dataset.images[rows], poses, dataset.scale, dataset.background)
+    posed = alter_each(dataset.images[rows], poses, dataset.scale, dataset.background, channel_axis(dataset))
     return np.all([model.probabilities(images).argmax(1) == dataset.labels[rows] for images in posed], axis=0).mean()
 
 
@@ -53,7 +57,8 @@ def report(title, name, dataset, shift=0, degrees=0):
     line = f"{title:24}{time.perf_counter() - start:7.1f} s"
     images, labels = dataset.images[dataset.held_out], dataset.labels[dataset.held_out]
     for alteration in COLUMNS.values():
-        answers = model.probabilities(alter(images, alteration, dataset.scale, dataset.background)).argmax(1)
+        altered = alter(images, alteration, dataset.scale, dataset.background, channel_axis(dataset))
+        answers = model.probabilities(altered).argmax(1)
         line += f"{np.mean(answers == labels):10.2%}"
     line += f"{consistency(model, dataset):13.3%}"
     if shift or degrees:
@@ -61,7 +66,7 @@ def report(title, name, dataset, shift=0, degrees=0):
     print(line, flush=True)
 
 
-def lessons_split(dataset):
+def split_80_20(dataset):
     """The first 80% of the training images to learn from, and the rest to score."""
     learn, score = np.split(dataset.train, [len(dataset.train) * 4 // 5])
     return replace(dataset, train=learn, held_out=np.sort(score))
@@ -70,18 +75,19 @@ def lessons_split(dataset):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", default="digits")
+    parser.add_argument("--grey", action="store_true")
     parser.add_argument("--model", action="append", choices=RECIPES)
     parser.add_argument("--shift", type=int, default=0)
     parser.add_argument("--rotate", type=int, default=0)
     options = parser.parse_args()
-    dataset = load_dataset(options.data)
+    dataset = load_dataset(options.data, ReadOptions(grey=options.grey))
     print(f"{'model':24}{'training':>9}" + "".join(f"{column:>10}" for column in COLUMNS) + "  consistency")
     with tempfile.TemporaryDirectory() as empty_cache:
         os.environ["XDG_CACHE_HOME"] = empty_cache
         for name in options.model or RECIPES:
             report(name, name, dataset, options.shift, options.rotate)
             if name.endswith("maxout"):
-                report("  on the 80/20 split", name, lessons_split(dataset))
+                report("  on the 80/20 split", name, split_80_20(dataset))
 
 
 if __name__ == "__main__":

@@ -23,9 +23,11 @@ from tui_vision.data import load_dataset
 from tui_vision.models import RECIPES, build
 from tui_vision.models.network.graph import forward
 from tui_vision.models.network.layers import cross_entropy
+from tui_vision.models.network.spatial import ZERO_PADDED
 from tui_vision.models.network.trainer import Trainer
 
 LAYOUTS = (torch.channels_last, torch.contiguous_format)
+NETWORKS = ("strided", "convnet", "robust")
 TIMED_STEPS = 40
 
 
@@ -52,14 +54,16 @@ WEIGHTLESS = {
 }
 
 
-def twin_layer(kind, own):
+def twin_layer(ours, own):
+    kind = getattr(ours, "func", ours).__name__
     if kind in WEIGHTLESS:
         return Apply(WEIGHTLESS[kind])
     if kind == "convolution":
         kernels = own["kernels"].unflatten(1, (3, 3, -1)).permute(0, 3, 1, 2)
-        layer = nn.Conv2d(kernels.shape[1], len(kernels), 3, bias=False)
+        zeros = ours.keywords.get("window") == ZERO_PADDED
+        layer = nn.Conv2d(kernels.shape[1], len(kernels), 3, padding=1 if zeros else 0, bias=False)
         layer.weight.data = kernels.contiguous()
-        return nn.Sequential(Apply(wrap), layer)
+        return nn.Sequential(nn.Identity() if zeros else Apply(wrap), layer)
     if kind == "normalise":
         layer = nn.BatchNorm2d(len(own["bias"]))
         layer.running_mean, layer.running_var = own["moments"][..., 0]
@@ -76,7 +80,7 @@ def twin(layers, weights, layout):
     modules = []
     for index, layer in enumerate(layers):
         own = {key.split(".")[1]: torch.tensor(array) for key, array in weights.items() if key.startswith(f"{index}.")}
-        modules.append(twin_layer(getattr(layer, "func", layer).__name__, own))
+        modules.append(twin_layer(layer, own))
     return nn.Sequential(*modules).to(memory_format=layout)
 
 
@@ -152,10 +156,10 @@ def compare(name, dataset, cores):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", default="mnist")
-    parser.add_argument("--model", action="append", choices=("convnet", "robust"))
+    parser.add_argument("--model", action="append", choices=NETWORKS)
     options = parser.parse_args()
     dataset, cores = load_dataset(options.data), torch.get_num_threads()
-    for name in options.model or ("convnet", "robust"):
+    for name in options.model or NETWORKS:
         compare(name, dataset, cores)
 
 

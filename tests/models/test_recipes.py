@@ -184,6 +184,7 @@ def test_classical_remembers_the_hardest_images(digits, empty_cache, monkeypatch
         ("convnet", replace(stripes((8, 8)), train=np.array([0, 2])), Dials(), "fewer than two classes"),
         ("edges", stripes((3, 3)), Dials(), "at least 4×4"),
         ("classical", stripes((2, 2)), Dials(), "larger than the 2×2 image"),
+        ("classical", replace(stripes((8, 8)), classes=tuple(map(str, range(2001)))), Dials(), "2,000 classes"),
         ("strided", stripes((3, 9)), Dials(), "too small"),
         ("pooled", stripes((8, 8)), Dials(window=9), "9×9 pooling window"),
         ("pooled", stripes((64, 64)), Dials(n_kernels=360, stride=1), "more than the limit"),

@@ -114,5 +114,5 @@ def test_a_sample_of_the_photographs_is_read_once(photographs, monkeypatch):
 def test_too_many_weights_are_refused_before_any_training(name):
     rows, images = np.arange(1000), np.broadcast_to(np.uint8(0), (1000, 224, 224, 3))
     dataset = Dataset("large", images, rows, tuple(map(str, rows)), rows, rows[:0], 255)
-    with pytest.raises(InputError, match="more than the limit of .* --image-shape 32x32"):
+    with pytest.raises(InputError, match=r"more than the limit of .* use smaller images"):
         RECIPES[name].method(dataset, Dials())

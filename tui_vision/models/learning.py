@@ -12,7 +12,7 @@ from tui_vision.models.builtin import check_learnable
 from tui_vision.models.network.augmentation import Variety
 from tui_vision.models.network.rows import set_aside
 from tui_vision.models.network.trainer import Trainer
-from tui_vision.models.recipes.convolutional import Convnet, first_kernels
+from tui_vision.models.recipes.convolutional import FIRST_KERNELS, Convnet, first_kernels
 from tui_vision.models.recipes.sizing import within
 from tui_vision.models.recipes.training_set import in_memory
 
@@ -55,8 +55,10 @@ class Learner:
         rows, validation = set_aside(dataset.train, CHECKED)
         steps, updates_a_step = within(120, len(rows) / 100, 300), within(2, 256 / math.prod(dataset.shape), 4)
         schedule = replace(recipe.schedule(), steps=steps * updates_a_step, shards=1, smoothing=0, variety=self.variety)
-        # A long warm-up spreads the first leap in accuracy over enough steps to see.
-        trainer = Trainer(recipe.network, replace(schedule, warm_up=0.5), dataset, rows, {})
+        # A long warm-up spreads the first leap in accuracy over enough steps to see, and plain momentum makes
+        # kernels that can be recognised.
+        schedule = replace(schedule, warm_up=0.5, plain=(FIRST_KERNELS,))
+        trainer = Trainer(recipe.network, schedule, dataset, rows, {})
 
         losses, loss = trainer.steps(), math.log(len(dataset.classes))  # At first, every class is equally likely.
         on_train: tuple[float, ...] = ()

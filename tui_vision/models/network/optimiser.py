@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
@@ -11,13 +12,19 @@ from tui_vision.models.model import Weights
 
 MOMENTUM = 0.9
 MUON_RATE = 0.02
+PLAIN_RATE, PLAIN_DECAY = 0.03, 0.2
 
 
 class Optimiser:
-    """Muon for kernels and hidden matrices, Adam for biases and the readout, each with weight decay."""
+    """Muon for kernels and hidden matrices, Adam for biases and the readout, each with weight decay.
 
-    def __init__(self, weights: Weights, rate: float, decay: float) -> None:
-        self.weights, self.rate, self.decay = weights, rate, decay
+    Muon learns faint patterns as fast as strong ones, so its kernels work well and look like noise. The weights named
+    in `plain` follow the gradient as it is, and decay quickly. They forget their random start, and end as the images'
+    strongest useful patterns, such as edges.
+    """
+
+    def __init__(self, weights: Weights, rate: float, decay: float, plain: Collection[str] = ()) -> None:
+        self.weights, self.rate, self.decay, self.plain = weights, rate, decay, plain
         self.steps = 0
         self.means: dict[str, Any] = defaultdict(float)
         self.squares: dict[str, Any] = defaultdict(float)
@@ -31,14 +38,18 @@ class Optimiser:
                 weight -= gradient * max(0.05 + 0.25 * pace, 1 / self.steps)
                 continue
             self.means[key] += (1 - MOMENTUM) * (gradient - self.means[key])
-            if role in ("kernels", "hidden"):
+            decay = self.decay
+            if key in self.plain:
+                lengths = np.linalg.norm(self.means[key], axis=1, keepdims=True)
+                change, decay = PLAIN_RATE * self.means[key] / (lengths + 1e-12), PLAIN_DECAY
+            elif role in ("kernels", "hidden"):
                 change = MUON_RATE * _evened_out(gradient + MOMENTUM * (self.means[key] - gradient))
             else:
                 self.squares[key] += 0.01 * (gradient**2 - self.squares[key])
                 typical = np.sqrt(self.squares[key] / (1 - 0.99**self.steps))
                 change = self.rate * self.means[key] / (typical + 1e-8)
             if role != "bias":
-                weight *= 1 - pace * self.decay
+                weight *= 1 - pace * decay
             weight -= pace * change
 
 

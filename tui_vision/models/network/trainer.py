@@ -30,6 +30,7 @@ class Schedule:
     smoothing: float = 0.0
     variety: Variety | None = None  # of altered copies
     warm_up: float = 0.05  # as a share of the steps
+    plain: tuple[str, ...] = ()  # the weights that learn by plain momentum
 
     def pace(self, step: int) -> float:
         """The share of the full rate: a straight line up, and then another down to nothing."""
@@ -51,7 +52,8 @@ class Trainer:
     def steps(self) -> Iterator[float]:
         """Take each step of the schedule, and yield its loss."""
         schedule = self.schedule
-        optimiser = Optimiser(self.weights, schedule.rate, decay=min(schedule.forgetting / schedule.steps, 0.01))
+        decay = min(schedule.forgetting / schedule.steps, 0.01)
+        optimiser = Optimiser(self.weights, schedule.rate, decay, schedule.plain)
         random = np.random.default_rng(0)
         needed = schedule.steps * schedule.shards * schedule.batch
         epochs = [random.permutation(self.rows) for _ in range(math.ceil(needed / len(self.rows)))]

@@ -12,16 +12,19 @@ import numpy as np
 from tui_vision.core import KERNELS, Array, convolve, relu
 from tui_vision.core.workers import in_parallel, single_threaded_blas
 from tui_vision.data.dataset import Dataset
+from tui_vision.errors import InputError
 from tui_vision.models.model import Training, Weights
 from tui_vision.models.network.rows import in_blocks, shuffled
 from tui_vision.models.recipes.flat import Describe, unit_length
 from tui_vision.models.recipes.sizing import within, working_shape
-from tui_vision.models.recipes.training_set import in_channels, in_memory, shrink, with_progress
+from tui_vision.models.recipes.training_set import in_channels, in_memory, read_then_train, shrink
 
 DIRECTIONS = 12
 GRID = 7
 COMPONENTS = 128
 MOST_IMAGES = 100_000
+MOST_VOTES = 20_000_000  # Each image has one for each class.
+MAX_CLASSES = 2000
 # How many images are remembered in each round.
 ROUNDS = (3000, 3600, 4200, 4900, 5600, 6300, 7000, 8000)
 RIDGE = 0.01
@@ -34,6 +37,8 @@ _BANK = np.cos(_ANGLES) * KERNELS["vertical"] + np.sin(_ANGLES) * KERNELS["horiz
 
 class Classical:
     def __init__(self, dataset: Dataset) -> None:
+        if len(dataset.classes) > MAX_CLASSES:
+            raise InputError(f"classical remembers too few images for more than {MAX_CLASSES:,} classes; use convnet")
         self.dataset, self.shape = dataset, working_shape(dataset.shape)
         self.images_at_once = within(1, 100_000 / math.prod(dataset.shape), 128)
         self._describe(np.zeros((1, *dataset.shape)))  # Raises if the kernels do not fit.
@@ -42,13 +47,13 @@ class Classical:
         return SHARPNESS * _votes(weights, self._place(weights, images)).T
 
     def train(self) -> Training:
-        return with_progress(in_memory(self.dataset, self.shape, colour=False), self._train_on)
+        return read_then_train(in_memory(self.dataset, self.shape, colour=False), self._train_on)
 
     def _train_on(self, dataset: Dataset) -> Training:
         def of_each_block(work: Describe, rows: Array) -> list[Array]:
             return in_parallel(lambda block: work(dataset.images[block]), in_blocks(rows, self.images_at_once))
 
-        rows = shuffled(dataset.train)[:MOST_IMAGES]
+        rows = shuffled(dataset.train)[: min(MOST_IMAGES, MOST_VOTES // len(dataset.classes))]
         weights = _principal_axes(np.concatenate(of_each_block(self._describe, rows[:5000])))
         places = []
         for group in in_blocks(rows, 5000):

@@ -35,9 +35,11 @@ from tui_vision.models.network.spatial import (
 from tui_vision.models.network.stages import Stage, stage_outputs
 from tui_vision.models.network.trainer import Schedule, Trainer
 from tui_vision.models.recipes.sizing import shards_for, within, working_shape
-from tui_vision.models.recipes.training_set import in_channels, in_memory, with_progress
+from tui_vision.models.recipes.training_set import in_channels, in_memory, read_then_train
 
 BATCH = 64
+FIRST_KERNELS = "0.kernels"  # their name among the weights
+PIXELS_AT_ONCE = 75_000
 SCARCE = 5000  # Fewer training images than this show too few of the shapes that a class can take.
 # Red, green and blue mostly rise and fall together, so a network would learn from brightness and hardly hear the
 # colour. This matrix keeps each pixel's mean, and multiplies how far each channel lies from it.
@@ -54,11 +56,11 @@ class Convnet:
 
     def __init__(self, dataset: Dataset) -> None:
         self.dataset, self.shape, self.colour = dataset, working_shape(dataset.shape), dataset.colour
-        self.images_at_once = within(1, 75_000 / math.prod(dataset.shape), 192)
+        self.images_at_once = within(1, PIXELS_AT_ONCE / math.prod(dataset.shape), 192)
         readout = partial(dense, units=len(dataset.classes), role="readout")
         self.stages = [*self._trunk(), self._head(), Stage("scores", [readout])]
         layers = [layer for stage in self.stages for layer in stage.layers]
-        self.network = Network(layers, self._inputs, self.images_at_once)
+        self.network = Network(layers, self._inputs, within(1, PIXELS_AT_ONCE / math.prod(self.shape), 192))
 
     def schedule(self) -> Schedule:
         images = within(300 * BATCH, self.epochs * len(self.dataset.train), self.most_images)
@@ -66,7 +68,7 @@ class Convnet:
         return Schedule(images // (BATCH * shards), BATCH, shards, smoothing=self.smoothing, variety=self.variety)
 
     def train(self) -> Training:
-        return with_progress(in_memory(self.dataset, self.shape, self.colour), self._train_on)
+        return read_then_train(in_memory(self.dataset, self.shape, self.colour), self._train_on)
 
     def scores(self, weights: Weights, images: Array) -> Array:
         return self.network.scores(weights, images)
@@ -114,7 +116,7 @@ class Robust(Convnet):
     unpooled_area = 36
 
     def __init__(self, dataset: Dataset) -> None:
-        self.on_photographs = dataset.colour and not dataset.on_plain_ground
+        self.on_photographs = dataset.colour and min(working_shape(dataset.shape)) >= 16 and not dataset.on_plain_ground
         super().__init__(dataset)
         is_scarce = len(dataset.train) < SCARCE
         self.variety = Variety(reshaped=0.45, moved=0.9, moved_anywhere=0.1) if is_scarce else Variety()
@@ -128,7 +130,7 @@ class Robust(Convnet):
         return {} if rim.mean() < 0.15 * mass.mean() else {"uncentred": np.array(True)}
 
     def _trunk(self) -> list[Stage]:
-        if not self.on_photographs or min(self.shape) < 16:
+        if not self.on_photographs:
             return super()._trunk()
         # The parts of a photograph's subject can be anywhere, so more depth is worth more than a finer last map.
         halving = [_wrapped(number, channels, pooled=True) for number, channels in enumerate((16, 32, 64), 1)]
@@ -204,6 +206,6 @@ def is_centred(weights: Weights) -> bool:
 
 def first_kernels(weights: Weights) -> Array:
     """A copy of the kernels that look at the image itself: (k, 3, 3), or (k, 3, 3, 3) with the colours last."""
-    kernels = weights["0.kernels"]
+    kernels = weights[FIRST_KERNELS]
     kernels = kernels.reshape(len(kernels), SIDE, SIDE, -1)
     return kernels[..., 0].copy() if kernels.shape[-1] == 1 else kernels @ _SATURATE

@@ -18,13 +18,14 @@ from tui_vision.models.network.layers import dense, maxout, relu
 from tui_vision.models.network.rows import set_aside, shuffled
 from tui_vision.models.network.trainer import Schedule, Trainer
 from tui_vision.models.recipes.sizing import shards_for, within, working_shape
-from tui_vision.models.recipes.training_set import in_channels, in_memory, shrink, with_progress
+from tui_vision.models.recipes.training_set import in_channels, in_memory, read_then_train, shrink
 
 # A stack of images -> (n, features)
 Describe = Callable[[Array], Array]
 
 MAX_FEATURES = 2**20
 MAX_WEIGHTS = 2**23  # Training keeps several copies of each, and changes them all at every step.
+MOST_WEIGHT_UPDATES = 2e9
 CURVE_POINTS = 40
 MAXOUT_UNITS, MAXOUT_PIECES = 10, 6
 
@@ -57,18 +58,8 @@ class Logistic:
         self.dataset, self.shape, self.colour = dataset, dataset.shape, takes_colour and dataset.colour
         self.describe: Describe = lambda images: describe(in_channels(images, self.colour))
         self.features = self.describe(np.zeros((1, *dataset.shape), np.float32)).size
-        if self.features > MAX_FEATURES:
-            raise InputError(
-                f"{self.features:,} features an image are more than the limit of {MAX_FEATURES:,}; "
-                "use smaller images, fewer kernels or a longer stride"
-            )
         self.weight_count = self.features * self._first_units()
-        if self.weight_count > MAX_WEIGHTS:
-            raise InputError(
-                f"{self.features:,} features an image and {len(dataset.classes):,} classes need "
-                f"{self.weight_count:,} weights, more than the limit of {MAX_WEIGHTS:,}; "
-                "give --image-shape 32x32, or use a model that shrinks the images, such as convnet"
-            )
+        self._check_size()
         self.cost = max(self.features, math.prod(dataset.shape))  # of one image, in values touched
         self.images_at_once = within(1, 400_000 / self.cost, 512)
         readout = partial(dense, units=len(dataset.classes), role="readout")
@@ -78,14 +69,27 @@ class Logistic:
         batch = within(16, 4e6 / self.cost, 128)
         images = min(60 * len(self.dataset.train), 5e8 / self.cost)
         rate = 0.2 / math.sqrt(self.features)
-        steps = within(400, min(images / batch, 2e9 / self.weight_count), 5000)
+        steps = within(400, min(images / batch, MOST_WEIGHT_UPDATES / self.weight_count), 5000)
         return Schedule(steps, batch, rate=rate, forgetting=1, smoothing=0.005)
 
     def train(self) -> Training:
-        return with_progress(in_memory(self.dataset, self.shape, self.colour), self._train_on)
+        return read_then_train(in_memory(self.dataset, self.shape, self.colour), self._train_on)
 
     def scores(self, weights: Weights, images: Array) -> Array:
         return self.network.scores(weights, images)
+
+    def _check_size(self) -> None:
+        smaller = "give --image-shape 32x32" if self.dataset.files else "use smaller images"
+        if self.features > MAX_FEATURES:
+            raise InputError(
+                f"{self.features:,} features per image are more than the limit of {MAX_FEATURES:,}; "
+                f"{smaller}, or use fewer kernels or a longer stride"
+            )
+        if self.weight_count > MAX_WEIGHTS:
+            raise InputError(
+                f"{self.features:,} features per image need {self.weight_count:,} weights, more than the limit of "
+                f"{MAX_WEIGHTS:,}; {smaller}, or use a model that shrinks them itself, such as strided"
+            )
 
     def _first_units(self) -> int:
         """How many weighted sums read every feature."""
@@ -185,7 +189,8 @@ class Augmented(Logistic):
         self.shape = shape
 
     def schedule(self) -> Schedule:
-        images, batch = within(150_000, 380 * len(self.dataset.train), 1_500_000), 512
+        most_images = 500_000 if self.colour else 1_500_000  # Colour costs three times as much.
+        images, batch = within(150_000, 380 * len(self.dataset.train), most_images), 512
         shards = shards_for(images * self.features / 5)  # A pixel costs about a fifth of what it does a convnet.
         return Schedule(images // (batch * shards), batch, shards, forgetting=1, smoothing=0.2, variety=self.variety)
 

@@ -11,7 +11,7 @@ from tui_vision.core.workers import in_parallel
 from tui_vision.data.dataset import Dataset
 from tui_vision.data.framing import Shape
 from tui_vision.errors import InputError
-from tui_vision.models.model import Training
+from tui_vision.models.model import Training, Weights
 from tui_vision.models.network.rows import in_blocks, shuffled
 from tui_vision.models.recipes.sizing import within
 
@@ -71,7 +71,7 @@ def in_memory(dataset: Dataset, shape: Shape, colour: bool, most_photographs: in
     return Dataset(dataset.name, images[: len(kept)], labels, dataset.classes, places, places[:0], dataset.scale)
 
 
-def with_progress(reading: Reading, train: Callable[[Dataset], Training]) -> Training:
+def read_then_train(reading: Reading, train: Callable[[Dataset], Training]) -> Training:
     """Read the images and then train on them, under one progress figure."""
     done = 0.0
     try:
@@ -83,4 +83,5 @@ def with_progress(reading: Reading, train: Callable[[Dataset], Training]) -> Tra
         while True:
             yield min(done + (1 - done) * next(training), 1.0)
     except StopIteration as trained:
-        return trained.value  # type: ignore[no-any-return]
+        weights: Weights = trained.value
+        return weights
