@@ -19,6 +19,8 @@ from tui_vision.models.network.layers import cross_entropy
 from tui_vision.models.network.optimiser import Optimiser
 from tui_vision.models.network.rows import in_blocks
 
+COLOUR_IMAGES_AT_ONCE = 32
+
 
 @dataclass(frozen=True)
 class Schedule:
@@ -77,8 +79,14 @@ class Trainer:
         rows, random = job
         images = self.dataset.images[rows]
         if variety := self.schedule.variety:
-            images = augment(images, variety, random, self.dataset.scale, self.dataset.background)
+            images = self._altered(images, variety, random)
         inputs = self.network.inputs(self.weights, images)
         scores, backpropagate = forward(self.network.layers, self.weights, inputs, learning=True)
         loss, gradient = cross_entropy(scores, self.dataset.labels[rows], self.schedule.smoothing)
         return loss, backpropagate(gradient)
+
+    def _altered(self, images: Array, variety: Variety, random: np.random.Generator) -> Array:
+        # A colour batch goes in pieces, small enough for their working memory to be reused.
+        pieces = in_blocks(images, COLOUR_IMAGES_AT_ONCE) if self.dataset.colour else [images]
+        altered = [augment(piece, variety, random, self.dataset.scale, self.dataset.background) for piece in pieces]
+        return np.concatenate(altered)
