@@ -238,9 +238,8 @@ def growth(options, folder):
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         answers, kept = report.survey.answers.size, report.survey.answers.nbytes + report.survey.sureness.nbytes
-        print(
-            f"{count:8,} {report.poses:5} {seconds:6.2f} {1e6 * seconds / answers:6.2f} {peak / 1e6:6.1f} {kept / 1e6:6.1f}"
-        )
+        times = f"{seconds:6.2f} {1e6 * seconds / answers:6.2f}"
+        print(f"{count:8,} {report.poses:5} {times} {peak / 1e6:6.1f} {kept / 1e6:6.1f}")
 
 
 ROWS = {"cifar": onnx_on_cifar, "photographs": onnx_on_photographs, "module": module_on_cifar, "growth": growth}

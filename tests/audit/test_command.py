@@ -151,7 +151,8 @@ def test_an_onnx_model_audits_like_the_same_model_in_python(run, tmp_path):
     export_linear(tmp_path / "net.onnx", weights, biases, shape=(1, 1, 8, 8))
     np.savez("net.npz", weights=weights, biases=biases)
     (tmp_path / "net.py").write_text(
-        "import numpy as np\nnet = np.load('net.npz')\nsame = lambda x: x.reshape(len(x), -1) @ net['weights'] + net['biases']"
+        "import numpy as np\nnet = np.load('net.npz')\n"
+        "same = lambda x: x.reshape(len(x), -1) @ net['weights'] + net['biases']"
     )
     onnx, python = run("--json --data images --model net.onnx --model net.py:same --input-scale source")
     assert "27 held-out images of 90" in run.err

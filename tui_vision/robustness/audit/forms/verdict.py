@@ -32,7 +32,9 @@ def gates(result: Findings) -> list[Reason]:
     checked = []
     if result.fail_under is not None:
         checked.append(_threshold_gate(result, result.fail_under))
-    if comparison := result.against_baseline:
+    if result.baseline and result.baseline.survey is result.survey:
+        checked.append(Reason(f"{named(result.model)} is the baseline.", passed=True))
+    elif comparison := result.against_baseline:
         sentence = _compared(result.model, f"the baseline {named(comparison.other)}", comparison.worst_case)
         checked.append(Reason(sentence, passed=comparison.worst_case.result != "worse"))
     return checked
