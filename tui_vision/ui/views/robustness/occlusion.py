@@ -4,7 +4,7 @@ import numpy as np
 
 from tui_vision.core import Array
 from tui_vision.explorer.results import reliance
-from tui_vision.explorer.subject import for_kernels
+from tui_vision.explorer.subject import in_full
 from tui_vision.ui.drawing.canvas import Canvas, length, shortened
 from tui_vision.ui.drawing.layout import tiles
 from tui_vision.ui.drawing.pictures import in_blocks, picture
@@ -21,7 +21,7 @@ def paint(canvas: Canvas, scene: Scene) -> None:
     canvas = below_the_tabs(canvas, state)
     names = models_that_fit(canvas, state, max(2, canvas.width // _TILE[0] * max(1, canvas.height // _TILE[1])) - 1)
     first, *others = tiles(canvas, len(names) + 1, *_TILE)
-    subject = for_kernels(state)
+    subject = in_full(state)
     image, white = subject.altered, subject.scale
     for tile, name in zip(others, names, strict=True):
         tile.spot(f"model {name}")
