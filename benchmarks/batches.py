@@ -60,7 +60,9 @@ def time_alterations(arguments):
 
 def time_rate(arguments):
     dataset = load_dataset(arguments.data)
-    model = load_model(arguments.model, dataset, Dials(), FeedingOptions(arguments.input_scale, classes=arguments.classes))
+    model = load_model(
+        arguments.model, dataset, Dials(), FeedingOptions(arguments.input_scale, classes=arguments.classes)
+    )
     poses, images = grid(dataset.usual_border), np.arange(min(arguments.limit, len(dataset.images)))
     ready = Presenter(model, dataset).fed(next(batches(model, dataset, images, poses)).pixels[0])
     calls = len(images) * len(poses) // len(ready)

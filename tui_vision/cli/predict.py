@@ -59,7 +59,9 @@ def run(arguments: Namespace) -> int:
             refuse(work.given, ["skip"], "is for models that read prepared figures, such as digits; give one")
         for name, model in models.items():
             if work.data_for(name) is None and _is_for_figures(model):
-                work.warn(f"{name} gets the pictures as they are; to prepare handwriting, give its training data as --data")
+                work.warn(
+                    f"{name} gets the pictures as they are; to prepare handwriting, give its training data as --data"
+                )
         parts = _rows_in_parts(work, models, arguments.files, arguments.top)
         if arguments.json:
             emit_json_list(parts)
