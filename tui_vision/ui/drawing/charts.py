@@ -11,7 +11,7 @@ from tui_vision.ui.drawing.canvas import SPACE, Canvas, codes
 from tui_vision.ui.drawing.styles import MUTED
 
 _RISING = " ▁▂▃▄▅▆▇█"
-_WIDENING = " ▏▎▍▌▋▊▉"
+_WIDENING = "▏▎▍▌▋▊▉█"
 _AXIS_WIDTH = 5
 _BRAILLE, _BRAILLE_BITS = 0x2800, np.array([[1, 8], [2, 16], [4, 32], [64, 128]], np.uint32)
 
@@ -33,8 +33,8 @@ def fine_bar(share: float, width: int, appearance: Appearance) -> str:
     """
     if appearance.ascii:
         return bar(share, width)
-    full, eighths = divmod(round(min(max(share, 0), 1) * width * 8), 8)
-    return ("━" * full + _WIDENING[eighths]).ljust(width)[:width]
+    full, eighths = divmod(max(1, round(min(share, 1) * width * 8)) - 1, 8)
+    return ("━" * full + _WIDENING[eighths]).ljust(width)
 
 
 def sparkline(shares: Array) -> str:

@@ -32,7 +32,7 @@ _SMOOTH_SIGNED = {"dark": (215, 166, 234, 32, 117), "light": (130, 208, 255, 69,
 _HEAT = (124, 196, 208, 226)  # red to yellow
 _SHADES = 32  # on each side of zero, in true colour; more would cost bytes and look no different
 _HEAT_COVER = 0.7  # how much of the image the strongest heat hides
-_FAINT_INK, _NEAR_ZERO = 0.3, 0.25
+_FAINT_INK, _NEAR_ZERO = 0.38, 0.25
 _SATURATION = 1.4
 _BITS = 6  # of each channel, in the table of nearest colours
 

@@ -15,13 +15,13 @@ from tui_vision.ui.scene import Scene
 
 def dials_beside(canvas: Canvas, scene: Scene) -> None:
     """One to a row."""
-    state, y = scene.state, 0
-    for y, (name, pieces) in enumerate(_dials(state).items()):
-        canvas.write(0, y, *pieces)
+    dials, convolution = _dials(scene.state), _convolution(scene.state, briefly=canvas.width < 14)
+    for y, name in enumerate(dials):
         canvas.part(0, y, height=1).spot(f"dial {name}")
-    for y, pieces in enumerate(_convolution(state, briefly=canvas.width < 14), y + 2):  # noqa: B020
+    lines: list[list[Piece]] = [*dials.values(), [("convolution:", MUTED)], *convolution]
+    for y, pieces in enumerate(lines):
         canvas.write(0, y, *pieces)
-    _score(canvas.part(y=y + 2), scene, stacked=True)
+    _score(canvas.part(y=len(lines) + 1), scene, stacked=True)
 
 
 def dials_under(canvas: Canvas, scene: Scene) -> None:
@@ -31,7 +31,7 @@ def dials_under(canvas: Canvas, scene: Scene) -> None:
         end = canvas.write(x, 0, *pieces)
         canvas.part(x, 0, end - x, 1).spot(f"dial {name}")
         x = end + 2
-    x = 0
+    x = canvas.write(0, 1, ("conv: ", MUTED))
     for pieces in _convolution(state, briefly=canvas.width < 76):
         x = canvas.write(x, 1, *pieces, "  ")
     _score(canvas.part(x, 1), scene, stacked=False)
@@ -59,6 +59,8 @@ def _convolution(state: State, briefly: bool) -> list[list[Piece]]:
 
 def _score(canvas: Canvas, scene: Scene, stacked: bool) -> None:
     state = scene.state
+    if state.setup.shows_photo:  # There are no held-out images like it.
+        return
     name = state.lineup.chosen if state.lineup.chosen in ("histogram", "pooled-maxout") else "pooled"
     row = standing(state, scene.lab, name)
     x = canvas.write(0, 0, (f"{name} ", BOLD))

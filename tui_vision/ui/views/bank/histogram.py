@@ -10,7 +10,7 @@ from tui_vision.ui.drawing.charts import columns, fine_bar
 from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED
 
 _INKS = MUTED, ACCENT
-_UPRIGHT_FROM = 8  # rows; in fewer, bars that lie flat are the finer
+_UPRIGHT_FROM = 6  # rows; in fewer, bars that lie flat are the finer
 
 
 def arrow(kernel: int, count: int) -> str:
@@ -37,9 +37,9 @@ def paint_histogram(canvas: Canvas, appearance: Appearance, histogram: Array, no
     """Every kernel's bars, under a heading if there is room for one."""
     count = histogram.shape[1]
     bands = 1 if count <= 4 else math.ceil(count / 16) * 2
-    if canvas.height > 2 * bands or (canvas.width // count < 9 and canvas.height < 2 * bands):
+    if canvas.height != 2 * bands:
         canvas = canvas.rule(f"edge in each direction, {norm.upper()}", (" original ", MUTED), ("now ", ACCENT))
-    if canvas.height >= _UPRIGHT_FROM - 1 or canvas.height < 2 * bands:
+    if canvas.height >= _UPRIGHT_FROM or canvas.height < 2 * bands:
         _upright(canvas, histogram)
         return
     across = math.ceil(count / bands)
@@ -58,7 +58,8 @@ def _upright(canvas: Canvas, histogram: Array) -> None:
     for kernel in range(count):
         cell = canvas.part(kernel * step, width=step).centred(2 * bar_step, canvas.height)
         bars = cell.part(height=cell.height - (2 if has_numbers else 1))
-        columns(bars, histogram[:, kernel] / largest, _INKS, bar_step)
+        inset = 1 if 2 * bar_step == step > 4 else 0  # so that a kernel's two bars are closer than its neighbours'
+        columns(bars.part(inset), histogram[:, kernel] / largest, _INKS, bar_step - inset)
         for place, ink in enumerate(_INKS if has_numbers else ()):
             number = _share(float(histogram[place, kernel]))
             cell.part(place * bar_step, bars.height, bar_step - 1).write_centred(0, (number, ink))

@@ -6,6 +6,7 @@ import numpy as np
 
 from tui_vision.core import Array
 from tui_vision.core.arrays import dimensions
+from tui_vision.data.values import as_grey
 from tui_vision.explorer.maps import Map, bank_maps, brightest, histograms
 from tui_vision.explorer.state import State
 from tui_vision.explorer.subject import Subject, for_kernels, in_full, is_figure, is_photograph
@@ -18,11 +19,7 @@ from tui_vision.ui.views.bank import dials
 from tui_vision.ui.views.bank.histogram import direction, flat_bars, paint_histogram
 from tui_vision.ui.views.bank.layout import BARS_WIDTH, DIALS_HEIGHT, DIALS_WIDTH, FOOT_HEIGHT, Needs, Plan, best_plan
 
-_SENTENCES = {
-    "convolved": "Under each kernel, its answer at every pixel, positive or negative",
-    "relu": "Under each kernel, the edges that it finds",
-    "pooled": "Under each kernel, its edges after pooling",
-}
+_CONTENTS = {"convolved": "its signed map", "relu": "the edges that it finds", "pooled": "its pooled edges"}
 _DIALS_ROWS = 13
 
 
@@ -52,12 +49,11 @@ def paint_bank(canvas: Canvas, scene: Scene) -> None:
     if has_foot:
         paint_histogram(canvas.part(y=used), state.appearance, histogram, state.focus.norm)
 
-    sentence = _SENTENCES[stage] if plan.stages == 1 else "Under each kernel, what it finds, stage by stage"
-    if len(shown) < count:
-        sentence = f"{sentence.split(', p')[0]}. Space: more of the {count}"
-    elif stage != "convolved" and plan.stages == 1:
-        sentence += ". Bars: how much, original and now"
-    canvas.remarks.append(sentence)
+    contents = _CONTENTS[stage] if plan.stages == 1 else "its map at each stage"
+    if _lies_over_the_image(state, subject, stages):
+        contents = "its edges in blue"
+    ending = f"Space: more of the {count}" if len(shown) < count else "Bars: original, then now"
+    canvas.remarks.append(f"Under each kernel, {contents}. {ending}")
 
 
 def _needs(state: State, map: Map, all_stages: int) -> Needs:
@@ -69,7 +65,7 @@ def _needs(state: State, map: Map, all_stages: int) -> Needs:
         kernels=dials.n_kernels,
         kernel_rows=math.ceil(dials.kernel_size / 2) if has_colour else dials.kernel_size,
         shape=shape,
-        stage_counts=(all_stages,) if panel == "all" else (1,) if panel in _SENTENCES else (1, all_stages),
+        stage_counts=(all_stages,) if panel == "all" else (1,) if panel in _CONTENTS else (1, all_stages),
         least_width=0 if is_photograph(state) else least_width,
     )
 
@@ -93,6 +89,7 @@ def _tiles(
     head = plan.band_height - maps_height
     if plan.spare_rows >= 8 + 2 * plan.bands or FOOT_HEIGHT > plan.spare_rows >= plan.bands:
         head += 2 if plan.spare_rows > FOOT_HEIGHT else 1
+    backdrop = _backdrop(state, subject) if _lies_over_the_image(state, subject, stages) else None
     scales = [brightest(state, map) for map in stages]
     for row, map in enumerate(stages if len(stages) > 1 else ()):
         values = f"{'±' if map.signed else '0..'}{number(map.limit)}"
@@ -105,7 +102,10 @@ def _tiles(
         for row, (map, scale) in enumerate(zip(stages, scales, strict=True)):
             y = head if len(stages) == 1 else head + row * (plan.map_height + 1) + 1
             area = tile.part(y=y, height=plan.map_height).centred(plan.map_width, plan.map_height)
-            _map(area, state, subject, map._replace(values=map.values[kernel], scale=scale), len(stages) == 1)
+            if backdrop is None:
+                picture(area, state.appearance, map.values[kernel], scale, map.signed)
+            else:
+                picture(area, state.appearance, backdrop, 1.0, signed=True, heat=map.values[kernel] / scale)
     return plan.bands * (head + maps_height)
 
 
@@ -127,11 +127,13 @@ def _head(canvas: Canvas, state: State, bank: Array, kernel: int, bars: Array | 
         words.write(1, 0, (name if len(name) < words.width else name[0], BOLD))
 
 
-def _map(canvas: Canvas, state: State, subject: Subject, map: Map, alone: bool) -> None:
-    """A figure's edges alone are hard to recognise, so they are laid over it."""
-    appearance = state.appearance
-    fits_over_it = is_figure(state) and not map.signed and map.values.shape == subject.altered.shape
-    if alone and fits_over_it and in_blocks(appearance) and appearance.colours >= 256:
-        picture(canvas, appearance, subject.altered, subject.scale, signed=True, heat=map.values / map.scale)
-    else:
-        picture(canvas, appearance, map.values, map.scale, map.signed)
+def _lies_over_the_image(state: State, subject: Subject, stages: list[Map]) -> bool:
+    """Edges alone are hard to recognise, so a stage that is shown by itself has the image faintly behind it."""
+    is_in_place = len(stages) == 1 and not stages[0].signed and stages[0].values.shape[1:] == subject.altered.shape[:2]
+    return is_in_place and in_blocks(state.appearance) and state.appearance.colours >= 256
+
+
+def _backdrop(state: State, subject: Subject) -> Array:
+    """As ink, from 0 to 1. On light paper, a scene's ink is its dark parts."""
+    greys = as_grey(subject.altered) / subject.scale
+    return 1 - greys if state.appearance.theme == "light" and not is_figure(state) else greys

@@ -25,7 +25,7 @@ def paint_explore(canvas: Canvas, scene: Scene) -> None:
     names = _panel_names(state, canvas)
     if state.focus.comparing and not state.focus.cursor and not is_editing:
         paint_comparison(canvas, state, names)
-        canvas.remarks.append("Each map of the original is moved with the image. Borders are not compared")
+        canvas.remarks.append("The original's maps are moved with the image. Borders are left out")
         return
 
     sentence, sentence_row = _sentence(state, names, canvas.width - 2), None
@@ -137,8 +137,8 @@ def _sentence(state: State, names: tuple[str, ...], width: int) -> str:
         words = "These maps are not {}'s; Layers shows its own"
         return words.format(shortened(chosen, max(8, width - len(words) + 2), keep_end=True))
     if is_photograph(state):
-        return "A photograph, what the kernel finds in a small grey copy, and the answers"
+        return "A photograph, and what the kernel finds in a small grey copy of it"
     if not is_figure(state) and dials.padding == "same":
-        return "What the kernel finds. Bright sides come from the padding; p changes it"
-    kept = {"max": "the largest", "sum": "the sum", "mean": "the mean"}[dials.how]
-    return f"The kernel turns the image into a map; pooling keeps {kept} of each {dials.window}×{dials.window}"
+        return "What the kernel finds. Bright sides are the padding's; p changes it"
+    kept = {"max": "largest", "sum": "sum", "mean": "mean"}[dials.how]
+    return f"The kernel makes a map; pooling keeps the {kept} of each {dials.window}×{dials.window}"
