@@ -4,9 +4,8 @@ import json
 
 import numpy as np
 import pytest
-import torch
-from transformers import AutoModelForImageClassification
 
+from tests.real.exports import export_resnet
 from tui_vision.cli import main
 
 ROWS = ["stem", "pool", "block 1.2", "block 2.2", "block 3.2", "block 4.2"]
@@ -33,8 +32,7 @@ def layers(capsys, *words):
 def other_forms(tmp_path_factory):
     folder = tmp_path_factory.mktemp("resnet")
     (folder / "net.py").write_text(MODULE)
-    module = AutoModelForImageClassification.from_pretrained("microsoft/resnet-18").eval()
-    torch.onnx.export(module, (torch.zeros(1, 3, 224, 224),), folder / "net.onnx", dynamo=False)
+    export_resnet("microsoft/resnet-18", folder / "net.onnx")
     feeding = ["--input-scale", "imagenet", "--resize", "256", "--crop", "224"]
     return {
         "onnx": [folder / "net.onnx", *feeding],
@@ -63,7 +61,6 @@ def test_the_staircase(public_data, capsys, shift):
     assert [row["stride"] for row in rows.values() if row["loses_shift"]] == [2 * shift]
 
 
-@pytest.mark.filterwarnings("ignore")  # PyTorch's exporter has much to say
 @pytest.mark.parametrize("form", ["onnx", "module", "hub"])
 def test_every_form_gives_the_same_layers(other_forms, capsys, form):
     for shift in STAIRCASE:

@@ -12,6 +12,7 @@ from tui_vision.cli import main
 from tui_vision.core import Alteration
 from tui_vision.data import dataset_of_arrays, load_dataset
 from tui_vision.data.framing import Framing
+from tui_vision.errors import InputError
 from tui_vision.models import trained
 from tui_vision.models.model import LayerOutput
 from tui_vision.progress import completed
@@ -132,6 +133,25 @@ def test_a_shift_is_counted_in_the_pixels_that_a_resized_network_gets():
     assert found.sentence(["thin"]).startswith("A shift of 1, or 2 once resized, is lost at every 4")
 
 
+def test_a_layer_that_sees_the_whole_image_is_not_excused_as_the_edge():
+    class Positioned(Thinning):
+        def outputs(self, images):
+            first, second, *rest = super().outputs(images)
+            return [first, second._replace(values=second.values + np.arange(8), reach=None, block=""), *rest]
+
+    found = changes_of(Positioned(), noise(), "right=2")
+    assert found.sentence() == "A shift of 2 is lost at every 2, where each cell sees the whole image."
+
+
+def test_values_that_are_not_numbers_are_refused():
+    class Broken(Thinning):
+        def outputs(self, images):
+            return super().outputs(images * np.nan)
+
+    with pytest.raises(InputError, match="every 1 holds values that are not finite"):
+        changes_of(Broken(), noise(), "right=1")
+
+
 def test_memory_does_not_grow_with_the_images():
     def peak(count):
         dataset = noise(count, side=64)
@@ -157,7 +177,7 @@ def test_the_command_on_a_picture_and_a_model_without_layers(digits, tmp_path, c
     Image.fromarray(np.kron(255 - digits.images[0] * 15, np.ones((8, 8))).astype(np.uint8)).save(tmp_path / "0.png")
     assert main(["layers", str(tmp_path / "0.png"), "--model", "pixels", "--model", "strided"]) == 2
     output = capsys.readouterr()
-    assert "answer: 0 " in output.out
+    assert "answer: 0 (" in output.out
     assert "A shift of 1 is lost at pool 1, which steps 2 pixels at a time." in output.out
     assert "pixels has no layers to look into. These have: convnet" in output.err
 

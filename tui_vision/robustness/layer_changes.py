@@ -77,9 +77,10 @@ class LayerChanges:
         if not self.only_shifted or self.recentres or self._unmovable():
             return None
         changed = [(place, layer) for place, layer in enumerate(self.layers) if layer.aligned_change >= NOTICEABLE]
-        between_steps = [place for place, layer in changed if layer.stride and not self._in_step(layer.stride)]
-        tied_to_places = [place for place, _ in changed if self._knows_places(place)]
-        return next(iter(between_steps or tied_to_places), None)
+        losing = (
+            at for at, layer in changed if self._knows_places(at) or (layer.stride and not self._in_step(layer.stride))
+        )
+        return next(losing, None)
 
     def from_border(self, position: int) -> bool:
         """Whether this layer carries the shift along, and changes only because its cells reach the image's edge."""
@@ -126,10 +127,10 @@ class LayerChanges:
         border = next((name for position, name in names.items() if self.from_border(position)), None)
         if (lost_at := self.lost_at) is not None:
             lost = f"{self._shift_in_words()} is lost at {names[lost_at]}, {self._cause(self.layers[lost_at])}."
-            return f"{lost} Before that, only cells that reach the image's edge change." if border else lost
+            return f"{lost} Before that, only the image's edge changes the maps." if border else lost
         if border:
             return (
-                f"{self._shift_in_words()} fits every stride, but from {border} on, cells that reach the edge change."
+                f"{self._shift_in_words()} fits every stride, but from {border} on, the image's edge changes the maps."
             )
         if all(layer.aligned_change < NOTICEABLE for layer in self.layers):
             return (
@@ -226,6 +227,8 @@ def compared(
         if original.stride and any(shift) and not recentres:
             moved = np.roll(original.values, _cells_moved(shift, original.stride), axis=(2, 3))
             aligned = relative_change(_middle(moved), _middle(altered.values))
+        if not np.isfinite(change):
+            raise InputError(f"the layer {original.name} holds values that are not finite; check --input-scale")
         shape = original.values.shape[1:]
         layers.append(
             LayerChange(original.name, original.block, shape, original.stride, original.reach, change, aligned)
@@ -241,7 +244,7 @@ def relative_change(before: Array, after: Array) -> float:
     """
     axes = tuple(range(1, before.ndim))
     difference, length = (np.sqrt(np.square(values).sum(axes)) for values in (after - before, before))
-    return float(np.divide(difference, length, out=np.sign(difference), where=length > 0).mean())
+    return float(np.divide(difference, length, out=np.sign(difference), where=length != 0).mean())
 
 
 def _cells_moved(shift: Shift, stride: int) -> tuple[int, int]:
