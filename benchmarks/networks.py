@@ -126,7 +126,7 @@ def show(title, ours, theirs):
 
 def compare(name, dataset, cores):
     method = RECIPES[name].method(dataset, Dials())
-    schedule, layers = replace(method.schedule(), steps=TIMED_STEPS, variety=None), method.network.layers
+    schedule, layers = replace(method.schedule(), steps=TIMED_STEPS, variety=None, mirrored=0), method.network.layers
     trainer = Trainer(method.network, schedule, dataset, dataset.train, method.settings(dataset))
     list(trainer.steps())
     weights, images, labels = trainer.weights, dataset.images[:5000], dataset.labels[:5000]

@@ -13,11 +13,13 @@ from tui_vision.data import load_dataset
 from tui_vision.data.dataset import Dataset
 from tui_vision.data.pictures.lazy import LazyImages
 from tui_vision.errors import InputError
-from tui_vision.models import RECIPES, cached, train, trained
+from tui_vision.models import RECIPES, build, cached, finish, train, trained
 from tui_vision.models.learning import Learner
+from tui_vision.models.network.trainer import Trainer
 from tui_vision.models.recipes import training_set
 
 pytestmark = pytest.mark.usefixtures("short_training")
+UNSHORTENED = Trainer.__init__
 SEE_COLOUR = ("pixels", "both", "pixels-maxout", "augmented", "strided", "convnet", "robust")
 SEE_LUMINANCE = ("edges", "histogram", "pooled", "pooled-maxout", "classical")
 
@@ -116,3 +118,17 @@ def test_too_many_weights_are_refused_before_any_training(name):
     dataset = Dataset("large", images, rows, tuple(map(str, rows)), rows, rows[:0], 255)
     with pytest.raises(InputError, match=r"more than the limit of .* use smaller images"):
         RECIPES[name].method(dataset, Dials())
+
+
+def test_mirrored_copies_do_not_confuse_classes_that_a_mirror_swaps(monkeypatch):
+    monkeypatch.setattr(Trainer, "__init__", UNSHORTENED)
+    rows, ramp = np.arange(100), np.linspace(0, 100, 16)[:, None]
+    noise = np.random.default_rng(0).uniform(0, 150, (100, 16, 16, 3))
+    images = noise + np.array([ramp, ramp[::-1]])[rows % 2, None]
+    dataset = Dataset("ramps", images, rows % 2, ("rightwards", "leftwards"), rows[20:], rows[:20], 255)
+    method = RECIPES["robust"].method(dataset, Dials())
+    schedule = replace(method.schedule(), steps=120)
+    assert schedule.mirrored
+    weights = finish(Trainer(method.network, schedule, dataset, dataset.train, method.settings(dataset)).run())
+    probabilities = build("robust", weights, dataset).probabilities(images[:20])
+    assert probabilities[rows[:20], rows[:20] % 2].min() > 0.9

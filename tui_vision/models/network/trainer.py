@@ -16,6 +16,7 @@ from tui_vision.models.model import Training, Weights
 from tui_vision.models.network.augmentation import Variety, augment
 from tui_vision.models.network.graph import Network, forward
 from tui_vision.models.network.layers import cross_entropy
+from tui_vision.models.network.mirroring import SWAPS, mirror_first, swap_classes
 from tui_vision.models.network.optimiser import Optimiser
 from tui_vision.models.network.rows import in_blocks
 
@@ -31,6 +32,7 @@ class Schedule:
     forgetting: float = 12.0  # weight decay, summed over the steps
     smoothing: float = 0.0
     variety: Variety | None = None  # of altered copies
+    mirrored: int = 0  # how many of each batch are mirror images
     warm_up: float = 0.05  # as a share of the steps
     plain: tuple[str, ...] = ()  # the weights that learn by plain momentum
 
@@ -45,6 +47,8 @@ class Trainer:
     def __init__(self, network: Network, schedule: Schedule, dataset: Dataset, rows: Array, weights: Weights) -> None:
         self.network, self.schedule, self.dataset, self.rows, self.weights = network, schedule, dataset, rows, weights
         self.accuracy(rows[:1])  # The first pass creates the weights.
+        if schedule.mirrored:
+            weights[SWAPS] = np.zeros((len(dataset.classes),) * 2, np.float32)
 
     def run(self) -> Training:
         for step, _ in enumerate(self.steps(), 1):
@@ -77,13 +81,18 @@ class Trainer:
 
     def _gradients(self, job: tuple[Array, np.random.Generator]) -> tuple[float, Weights]:
         rows, random = job
-        images = self.dataset.images[rows]
+        images = mirror_first(self.dataset.images[rows], self.schedule.mirrored)
         if variety := self.schedule.variety:
             images = self._altered(images, variety, random)
         inputs = self.network.inputs(self.weights, images)
         scores, backpropagate = forward(self.network.layers, self.weights, inputs, learning=True)
+        if not self.schedule.mirrored:
+            loss, gradient = cross_entropy(scores, self.dataset.labels[rows], self.schedule.smoothing)
+            return loss, backpropagate(gradient)
+        scores, swap_back = swap_classes(scores, self.weights[SWAPS], self.schedule.mirrored)
         loss, gradient = cross_entropy(scores, self.dataset.labels[rows], self.schedule.smoothing)
-        return loss, backpropagate(gradient)
+        gradient, of_swaps = swap_back(gradient)
+        return loss, backpropagate(gradient) | of_swaps
 
     def _altered(self, images: Array, variety: Variety, random: np.random.Generator) -> Array:
         # A colour batch goes in pieces, small enough for their working memory to be reused.

@@ -5,13 +5,14 @@ shift, and `robust` learns not to mind one.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
 from tui_vision.core import Array
 from tui_vision.core.geometry import resize
+from tui_vision.core.window import Window
 from tui_vision.data.dataset import Dataset
 from tui_vision.errors import InputError
 from tui_vision.models.model import LayerOutput, Training, Weights
@@ -86,9 +87,9 @@ class Convnet:
     def _trunk(self) -> list[Stage]:
         area, side, classes = math.prod(self.shape), min(self.shape), len(self.dataset.classes)
         if area <= self.unpooled_area or side < 4:
-            return [_wrapped(1, 16), _wrapped(2, 24), _wrapped(3, within(32, classes, 128))]
-        first = _wrapped(1, 16, pooled=area > 300 and side >= 8)
-        return [first, _wrapped(2, 32, pooled=True), _wrapped(3, within(64, classes, 128))]
+            return [_stage(1, 16), _stage(2, 24), _stage(3, within(32, classes, 128))]
+        first = _stage(1, 16, pooled=area > 300 and side >= 8)
+        return [first, _stage(2, 32, pooled=True), _stage(3, within(64, classes, 128))]
 
     def _head(self) -> Stage:
         return Stage("global pool", [global_max])
@@ -121,7 +122,12 @@ class Robust(Convnet):
         is_scarce = len(dataset.train) < SCARCE
         self.variety = Variety(reshaped=0.45, moved=0.9, moved_anywhere=0.1) if is_scarce else Variety()
         if self.on_photographs:  # They have no strokes, and a long wrapped shift would cut their subject in two.
-            self.variety = Variety(bent=0.5, moved_anywhere=0, restroked=0)
+            self.variety = Variety(bent=0.4, moved=0.9, wrapped=0.15, moved_anywhere=0, restroked=0)
+            self.most_images = 360_000  # Each costs more, and this keeps the time about the same.
+
+    def schedule(self) -> Schedule:
+        # Fewer than half are mirrored, so that where a mirror swaps two classes, the originals say which is which.
+        return replace(super().schedule(), mirrored=round(0.4 * BATCH) if self.on_photographs else 0)
 
     def settings(self, dataset: Dataset) -> Weights:
         """Centring helps where figures stand clear of the border. One that fills the frame has no steady centre."""
@@ -133,8 +139,8 @@ class Robust(Convnet):
         if not self.on_photographs:
             return super()._trunk()
         # The parts of a photograph's subject can be anywhere, so more depth is worth more than a finer last map.
-        halving = [_wrapped(number, channels, pooled=True) for number, channels in enumerate((16, 32, 64), 1)]
-        return [*halving, _wrapped(4, within(64, len(self.dataset.classes), 128))]
+        stage = partial(_stage, window=ZERO_PADDED)
+        return [stage(1, 24, pooled=True), stage(2, 48, pooled=True), stage(3, 64, pooled=True), stage(4, 96)]
 
     def _head(self) -> Stage:
         return _hidden_layer(len(self.dataset.classes))
@@ -165,11 +171,11 @@ class Strided(Convnet):
         return _hidden_layer(len(self.dataset.classes))
 
 
-def _wrapped(number: int, channels: int, pooled: bool = False) -> Stage:
-    convolve: Layer = partial(convolution, channels=channels)
+def _stage(number: int, channels: int, pooled: bool = False, window: Window = WRAPPED) -> Stage:
+    convolve: Layer = partial(convolution, channels=channels, window=window)
     if pooled:
-        return Stage(f"conv+pool {number}", [convolve, max_pool, normalise, relu], [WRAPPED, HALVING])
-    return Stage(f"conv {number}", [convolve, normalise, relu], [WRAPPED])
+        return Stage(f"conv+pool {number}", [convolve, max_pool, normalise, relu], [window, HALVING])
+    return Stage(f"conv {number}", [convolve, normalise, relu], [window])
 
 
 def _hidden_layer(classes: int) -> Stage:
