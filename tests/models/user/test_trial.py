@@ -163,3 +163,10 @@ def test_it_finds_that_a_model_wants_the_whole_photograph(tmp_path):
     assert model.framing == Framing((224, 224))
     assert choice(model, "size").decided_by == "trial"
     assert_pinned(model, function, dataset)
+
+
+def test_photographs_that_have_the_models_size_are_left_alone(tmp_path):
+    for number in range(4):
+        Image.new("RGB", (224, 224), (9 * number, 50, 90)).save(tmp_path / f"{number}.png")
+    model = fed(lambda images: images[:, 0, 0], load_dataset(str(tmp_path)))
+    assert model.framing.resized_shape((224, 224)) == model.framing.crop == (224, 224)

@@ -1,6 +1,7 @@
 """A torch.nn.Module as it is, and hf:NAME. Nothing here imports PyTorch until such a model is in hand."""
 
 import json
+import math
 import sys
 import threading
 from collections.abc import Iterator, Sequence
@@ -22,7 +23,8 @@ from tui_vision.models.user.feeding.declarations import Declared, declared_in, f
 from tui_vision.models.user.feeding.intake import Intake, Offer, Opened
 from tui_vision.models.user.torch_layers import TorchLayers
 
-_VALUES_AT_ONCE = 700_000
+# 64 images of CIFAR, or 4 photographs. The maps of a larger batch are given fresh memory each time, which is slow.
+_VALUES_AT_ONCE, _LEAST_IMAGES = 200_000, 4
 _PREPROCESSOR = "preprocessor_config.json"
 # No pickle and no Python file is ever fetched.
 _HUB_FILES = ["config.json", _PREPROCESSOR, "model.safetensors", "model-*.safetensors", "model.safetensors.index.json"]
@@ -42,7 +44,9 @@ def open_module(name: str, module: Any, lock: AbstractContextManager[Any]) -> Op
         def ask(images: Array) -> Answer:
             return Answer(as_scores(run(images), len(images), offer.class_count))
 
-        return Intake(ask, "channels first", own_channels or offer.channels, _VALUES_AT_ONCE)
+        channels = own_channels or offer.channels
+        values_at_once = max(_VALUES_AT_ONCE, _LEAST_IMAGES * channels * math.prod(offer.shape))
+        return Intake(ask, "channels first", channels, values_at_once)
 
     return Opened(name, intake_for, [_declared_by(module)], _LockedLayers(TorchLayers(module), lock))
 

@@ -51,7 +51,7 @@ class Naming:
             listed = f"{len(self.listed):,} ({first_few(self.listed)})"
             raise InputError(f"has {count:,} outputs, but --classes names {listed}; name each output once, in order")
         if self.listed and set(self.listed) == set(own) and self.listed != own and own != numbers(count):
-            raise InputError(f"names its own outputs, in another order ({first_few(own)}); leave out --classes")
+            raise InputError(f"has its outputs in the order {first_few(own)}; list them so, or leave out --classes")
         return self.listed or self.declared or own
 
     @property

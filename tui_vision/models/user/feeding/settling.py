@@ -47,8 +47,6 @@ class _Settling:
     def __init__(self, opened: Opened, dataset: Dataset | None, options: FeedingOptions, trial: bool) -> None:
         self.opened, self.options, self.trial = opened, options, trial
         self.dataset = seen = dataset and dataset.as_seen_by(False)
-        # Training images that are of another size than the test images are only in the data as it was loaded.
-        self.trial_data = dataset if dataset and seen and len(dataset.train) > len(seen.train) else seen
         self.classes = seen.classes if seen else ()
         self.white, self.offset = (seen.scale, seen.offset) if seen else (255.0, 0.0)
         self.given_values = None if options.input_scale is None else parse_values(options.input_scale)
@@ -167,14 +165,12 @@ class _Settling:
 
     def _ways(self, usual: Way, values_by: Decider, framings: Sequence[Framing], intake: Intake) -> Ways:
         """What the trial may change: only what nobody has said."""
-        if not (self.trial and self.classes and self.dataset and self.trial_data):
+        if not (self.trial and self.classes and self.dataset):
             return Ways(usual)
         scales, switches = list[str](), []
         if values_by == "default":
-            scales += usual_scales(intake.channels == 3, intake.takes_whole_numbers, self.dataset.lazy)
-            if self.trial_data.scale != self.white:  # The test images have another range than the training images.
-                scales.append(f"0..{self.trial_data.scale:g}")
-            scales = [scale for scale in scales if self.offset or scale != f"0..{self.white:g}"]
+            usual_ones = usual_scales(intake.channels == 3, intake.takes_whole_numbers, self.dataset.lazy)
+            scales = [scale for scale in usual_ones if self.offset or scale != f"0..{self.white:g}"]
             if self.dataset.colour and intake.channels == 3:
                 switches += ["bgr", "planar"] if intake.layout == "flat" else ["bgr"]
         if self.dataset.may_be_transposed and not self._is_orientation_given:
@@ -198,9 +194,9 @@ class _Settling:
         labels_are_columns = all(name.isdecimal() for name in self.classes)
         if intake.output_count and is_settled(naming := naming_of(Outputs(intake.output_count))):
             return ways.usual, naming, labels_are_columns
-        if self.trial_data is None:
+        if self.dataset is None:
             return ways.usual, naming_of(self._outputs_on_noise(intake, shape)), False
-        trial = Trial(intake, self.trial_data, shape, self.white, self.offset)
+        trial = Trial(intake, self.dataset, shape)
         first = trial.first_round(ways.first_round())
         naming = naming_of(outputs_of(joined(list(first.answers.values())), self.listed or self.classes))
         if is_settled(naming):

@@ -85,13 +85,22 @@ def usual_framings(shape: Shape, grey: bool, dataset: Dataset | None) -> list[Fr
     framings = [middle, square, squashed] if is_large else [square, squashed]
     if dataset is None:
         return framings
+    if _already_has(shape, dataset):
+        return [square]  # It leaves the data as it is, and fits any other picture.
     if dataset.lazy:
         return list(dict.fromkeys([dataset.framing, *framings])) if dataset.shape == shape else framings
-    if dataset.shape == shape:
-        return [square]  # It leaves the data as it is, and fits any other picture.
     if dataset.on_plain_ground:
         return [squashed, square]  # A crop could cut the figure.
     return framings[:-1] if dataset.shape[0] == dataset.shape[1] else framings
+
+
+def _already_has(shape: Shape, dataset: Dataset) -> bool:
+    """Of photographs, a few are asked at their own size."""
+    if not dataset.lazy:
+        return dataset.shape == shape
+    spread = range(0, len(dataset.images), 1 + len(dataset.images) // 4)
+    scenes = (dataset.scenes([index], Framing(crop=shape))[0] for index in spread)
+    return all(scene is not None and scene.shape[:2] == shape for scene in scenes)
 
 
 def framing_options(framing: Framing) -> tuple[str, ...]:

@@ -73,9 +73,8 @@ class Round(NamedTuple):
 
 
 class Trial:
-    def __init__(self, intake: Intake, dataset: Dataset, shape: Shape, white: float, offset: float) -> None:
-        """`white` and `offset` are those of the images that the model will be scored on."""
-        self._intake, self._dataset, self._white, self._offset = intake, dataset, white, offset
+    def __init__(self, intake: Intake, dataset: Dataset, shape: Shape) -> None:
+        self._intake, self._dataset = intake, dataset
         pool = dataset.train if len(dataset.train) else dataset.held_out
         self._indices = np.random.default_rng(0).permutation(pool)
         # Counted in pixels and not in seconds, so that a slow machine comes to the same decision as a quick one.
@@ -107,9 +106,7 @@ class Trial:
     def _round(self, ways: Sequence[Way], count: int) -> Round:
         dataset = self._dataset
         images, indices = self._images([way.framing for way in ways], self._indices[:count])
-        if dataset.scale != self._white:
-            images = {framing: stack * np.float32(self._white / dataset.scale) for framing, stack in images.items()}
-        feeders = {way: Feeder(self._intake, way.values, self._white, self._offset) for way in ways}
+        feeders = {way: Feeder(self._intake, way.values, dataset.scale, dataset.offset) for way in ways}
         stacks = {way: (feeder, images[way.framing]) for way, feeder in feeders.items()}
         count = len(indices)
         with np.errstate(all="ignore"):
