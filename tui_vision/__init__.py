@@ -1,6 +1,7 @@
 """See how image classifiers work, and where they break, in a terminal."""
 
-__version__ = "0.1.0"
+from tui_vision.version import __version__
+
 __all__ = ["Report", "__version__", "audit"]
 
 TYPE_CHECKING = False  # as typing's, which takes longer to import than all of this

@@ -177,6 +177,7 @@ def test_a_failed_check_says_why_and_on_which_images(make_case):
         ({"images": np.full((150, 12, 12), np.nan)}, "NaN"),
         ({"images": [np.zeros((2, 2)), np.zeros((3, 3))]}, "differ in shape"),
         ({"images": iter([])}, "array or a tensor"),
+        ({"images": ["a.png", "b.png"]}, "pass their folder"),
         ({"images": DIGITS}, "its own labels"),
         ({"model": 7}, "function"),
         ({"scale": 16}, "from 0 to 16"),

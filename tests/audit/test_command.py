@@ -1,8 +1,8 @@
 """`vision-tui audit`: its gates, its files, and what it says of the data and the models."""
 
 import hashlib
-import json
 import os
+import shlex
 import shutil
 import subprocess
 import xml.dom.minidom
@@ -14,9 +14,10 @@ import pytest
 from PIL import Image
 from scipy import ndimage, stats
 
+from tests.driving import Driver
 from tests.onnx_export import export_linear, fit_linear
 from tests.terminal import APP
-from tui_vision.cli import main
+from tui_vision.core import Alteration
 from tui_vision.data import load_dataset
 from tui_vision.models import trained
 
@@ -119,7 +120,7 @@ def test_missing_classes_leaks_and_unreadable_pictures_are_in_the_text_and_the_j
 
 
 @pytest.mark.skipif(not shutil.which("bash"), reason="needs bash")
-def test_the_command_of_a_worst_image_brings_back_its_wrong_answer(run, tmp_path, capsys):
+def test_the_command_of_a_worst_image_opens_the_explorer_on_its_wrong_answer(run, tmp_path):
     folder = "my 'data'\x1b[2J\n"
     write_digits(tmp_path / folder, np.flatnonzero(DIGITS.labels < 3)[:90])
     weights, biases = fit_linear(load_dataset(folder))
@@ -135,14 +136,11 @@ def test_the_command_of_a_worst_image_brings_back_its_wrong_answer(run, tmp_path
             ["bash", "-c", f"printf '%s\\0' {image['command']}"], capture_output=True, check=True
         )
         program, *words = map(os.fsdecode, read_back.stdout.split(b"\0")[:-1])
-        assert (program, words[0], f"--index={image['index']}" in words) == ("vision-tui", f"--data={folder}", True)
-        assert main(["show", "--json", *(word for word in words if not word.startswith("--subset"))]) == 0
-        [shown] = json.loads(capsys.readouterr().out)
-        assert (shown["index"], shown["label"], shown["predictions"][0]["label"]) == (
-            image["index"],
-            image["label"],
-            image["answer"],
-        )
+        assert (program, words[0]) == ("vision-tui", f"--data={folder}")
+        explorer = Driver(shlex.join(words), size=(120, 40))
+        assert f"{image['answer']} ✗" in explorer.text
+        assert f"#{image['index']} " in explorer.text
+        assert Alteration.parse(image["alteration"], "wrap").describe() in explorer.text
 
 
 def test_an_onnx_model_audits_like_the_same_model_in_python(run, tmp_path):

@@ -46,6 +46,8 @@ def passed_images(images: Any, labels: Any, scale: float | None, models: list[An
         raise InputError("an audit needs a label for each image: audit(model, images, labels)")
 
     array = _as_array(images, "images")
+    if array.dtype.kind not in "buif":
+        raise InputError(f"the images should be numbers, not {array.dtype}; for picture files, pass their folder")
     channel_axis = _channel_axis(array.shape)
     white = scale if scale is not None else _white_of_built_in(models, array)
     if white is not None and not (array.size and 0 <= array.min() <= array.max() <= white and 0 < white < np.inf):
@@ -86,6 +88,8 @@ def passed_model(model: Any, passed: Passed, feeding: FeedingOptions, on_progres
 def name_of(model: Any) -> str:
     if isinstance(model, str | os.PathLike):
         return str(os.fspath(model))
+    if getattr(model, "learned_here", False):
+        return "built-in model"
     name = getattr(model, "__name__", None) or getattr(model, "name", None)
     return name if isinstance(name, str) and name != "<lambda>" else type(model).__name__.lstrip("_")
 

@@ -44,8 +44,8 @@ class Plan:
     def __post_init__(self) -> None:
         if not self.dataset.classes:
             raise InputError(f"{self.dataset.name} has no labels, so there is nothing to score against")
-        if self.limit is not None and self.limit < 1:
-            raise InputError(f"--limit must be at least 1; got {self.limit}")
+        if self.limit is not None and not (isinstance(self.limit, int | np.integer) and self.limit >= 1):
+            raise InputError(f"--limit must be a whole number, at least 1; got {self.limit}")
 
 
 def measure(

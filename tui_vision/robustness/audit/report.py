@@ -12,7 +12,7 @@ from tui_vision.robustness.audit.findings import Findings
 from tui_vision.robustness.audit.forms import as_json, as_text
 from tui_vision.robustness.audit.forms.outline import outline
 from tui_vision.robustness.audit.forms.verdict import gates, has_passed
-from tui_vision.robustness.audit.forms.words import percent, plain
+from tui_vision.robustness.audit.forms.words import counted, percent, plain
 
 SUFFIXES = (".html", ".md")
 _IMAGES_IN_A_FAILURE = 5
@@ -37,7 +37,7 @@ class Report(Findings):
         """For a test: unless it has passed, raise an AssertionError that says why, and on which images."""
         __tracebackhide__ = True  # pytest then points at the test, and not at this line
         if not self.passed:
-            raise AssertionError("\n".join(as_text.as_failure(outline([self], _IMAGES_IN_A_FAILURE))))
+            raise AssertionError("\n".join(as_text.as_failure(outline([self], _IMAGES_IN_A_FAILURE), self.model)))
 
     def save(self, path: str | PathLike[str], worst: int | None = None) -> None:
         """Write one file that stands alone, as .html or .md. `worst` is the most images in each list."""
@@ -54,10 +54,9 @@ class Report(Findings):
         """One line, since pytest cuts anything longer out of a failed `assert`."""
         failures = "".join(f"{plain(gate.text)} " for gate in gates(self) if not gate.passed)
         worst = f"; worst images {self.failing_indices[:3]}" if self.failing_indices else ""
-        return (
-            f"<Report. {failures}{self.model}: accuracy {percent(self.accuracy)}, worst case "
-            f"{percent(self.worst_case_accuracy)} of {self.images:,} images in {self.poses:,} poses{worst}>"
-        )
+        figures = f"accuracy {percent(self.accuracy)}, worst case {percent(self.worst_case_accuracy)}"
+        extent = f"{counted(self.images, 'image')} in {counted(self.poses, 'pose')}"
+        return f"<Report. {failures}{self.model}: {figures} of {extent}{worst}>"
 
     def _repr_html_(self) -> str:
         from tui_vision.robustness.audit.forms import as_html

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from tui_vision import __version__
 from tui_vision.models.user import feeding_json
 from tui_vision.robustness.audit.findings import Findings
 from tui_vision.robustness.audit.forms.outline import MISTAKES_LISTED
@@ -12,6 +11,7 @@ from tui_vision.robustness.audit.forms.words import plain
 from tui_vision.robustness.audit.records import ClassResult, Condition, WorstImage
 from tui_vision.robustness.audit.statistics import Estimate, PairedTest
 from tui_vision.robustness.layer_changes import LayerChanges
+from tui_vision.version import __version__
 
 IMAGES_LISTED = 20
 Json = dict[str, Any]

@@ -20,11 +20,11 @@ def as_text(report: Iterable[Block], ascii: bool = False) -> list[str]:
     return lines[1:] if lines[:1] == [""] else lines
 
 
-def as_failure(report: Iterable[Block]) -> list[str]:
-    """Just enough for a failed test: the verdict, the main figures and the worst images."""
+def as_failure(report: Iterable[Block], model: str) -> list[str]:
+    """Just enough for a failed test: the verdict, the main figures and this model's worst images."""
     verdict, *rest = report
     opening = takewhile(lambda block: not isinstance(block, blocks.Heading), rest)
-    galleries = [block for block in rest if isinstance(block, blocks.Gallery)]
+    galleries = [block for block in rest if isinstance(block, blocks.Gallery) and block.result.model == model]
     return [*as_text([verdict]), "", *as_text(opening), "", *as_text(galleries)]
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-from tui_vision import __version__
 from tui_vision.robustness.audit.findings import Findings
 from tui_vision.robustness.audit.forms.blocks import (
     Block,
@@ -24,6 +23,7 @@ from tui_vision.robustness.audit.forms.verdict import everyone, verdict
 from tui_vision.robustness.audit.forms.words import counted, named, p_value, percent, relayed, some_names, with_interval
 from tui_vision.robustness.poses import MEANING_NOTE
 from tui_vision.shell import shell_command
+from tui_vision.version import __version__
 
 MISTAKES_LISTED = 3
 _CLASSES_LISTED = 12
