@@ -44,8 +44,8 @@ def fit(shape: tuple[int, ...], width: int, height: int, blocks: bool = False) -
 def _fit_in_half_cells(shape: tuple[int, ...], width: int, height: int, blocks: bool) -> tuple[int, int]:
     columns_a_pixel = max(0, min(width / shape[1], 2 * height / shape[0]))
     countable = max(shape[:2]) <= _COUNTABLE
-    if columns_a_pixel >= 4 and countable and not blocks:
-        columns_a_pixel = columns_a_pixel // 2 * 2  # Characters blur half a row, which is worth it only at 3.
+    if columns_a_pixel >= 6 and countable and not blocks:
+        columns_a_pixel = columns_a_pixel // 2 * 2  # Characters blur half a row, for little gain at this size.
     elif columns_a_pixel >= 1 and (columns_a_pixel % 1 < 0.2 or countable):
         columns_a_pixel //= 1  # Resampling would blur it for little gain.
     columns, half_rows = (max(1, round(side * columns_a_pixel)) for side in (shape[1], shape[0]))

@@ -21,12 +21,12 @@ def paint_comparison(canvas: Canvas, state: State, names: tuple[str, ...]) -> No
         1, canvas.height - 1, (shortened(state.alteration.describe(), canvas.width - 2), ACCENT), (hint, MUTED)
     )
     rest, blocks = canvas.part(height=canvas.height - 1), in_blocks(state.appearance, is_figure(state))
-    width = (canvas.width - _VERDICT_WIDTH) // 3
+    width = (canvas.width - max(_VERDICT_WIDTH, canvas.width // 6)) // 3
     for place, (name, stage) in enumerate(stages.items()):
         still_to_come = len(stages) - place - 1
         tallest = max(rest.height // 2, min(10, rest.height - 5)) if still_to_come else rest.height
         rows = fit(stage.altered.values.shape, width - 2, tallest - 2, blocks)[1]
-        band = rest.part(height=min(tallest, max(rows + 2, 8)))
+        band = rest.part(height=min(tallest, max(rows + 2, 10)))
         _maps(band, state, stage, width)
         _verdict(band.part(3 * width + 1), state, name, stage)
         rest = rest.part(y=band.height)

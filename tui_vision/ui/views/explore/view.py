@@ -63,8 +63,7 @@ def _panel_names(state: State, canvas: Canvas) -> tuple[str, ...]:
     if inspected:
         fits_three = is_figure(state) and canvas.width // 3 >= 2 * (width + 4) + 2
         return every[1:] if fits_three else inspected
-    fits_four = not is_photograph(state) and canvas.width >= 4 * (width + 2)
-    return every if is_figure(state) or fits_four or state.appearance.numbers else every[1:]
+    return every if is_figure(state) or state.appearance.numbers else ("altered", "convolved", "pooled", "original")
 
 
 def _layout(
@@ -80,7 +79,7 @@ def _layout(
         return equal_panels(canvas, len(names), shape, blocks, sum_rows) if loses_pixels else layout
     if isinstance(state.overlay.dialog, KernelEditor):
         return equal_panels(canvas, len(names), shape, blocks, max(kernel_rows + 2, min(models + 6, 10)))
-    wants_all_equal = is_figure(state) or state.appearance.numbers or len(names) in (2, 4)
+    wants_all_equal = is_figure(state) or state.appearance.numbers or (state.focus.panels and len(names) > 1)
     if wants_all_equal:
         details_rows = 4 + min(models, 6) if is_figure(state) or not state.focus.panels else 1
         return equal_panels(canvas, len(names), shape, blocks, details_rows)
