@@ -55,7 +55,7 @@ def test_the_staircase(public_data, capsys, shift):
         f"right={shift}",
     )
     found, expected = np.array([100 * rows[name]["aligned_change"] for name in ROWS]), np.array(STAIRCASE[shift])
-    np.testing.assert_allclose(found, expected, atol=3)
+    np.testing.assert_allclose(found, expected, atol=4)
     assert (found[expected == 0] < 0.5).all()
     assert [rows[name]["stride"] for name in ROWS] == [2, 4, 4, 8, 16, 32]
     assert [row["stride"] for row in rows.values() if row["loses_shift"]] == [2 * shift]

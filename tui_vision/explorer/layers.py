@@ -9,14 +9,18 @@ import numpy as np
 
 from tui_vision.core import Alteration, Array
 from tui_vision.data import Dataset
+from tui_vision.errors import InputError
 from tui_vision.explorer.background.lab import Lab
 from tui_vision.explorer.background.outcome import Outcome
 from tui_vision.explorer.results import Answer, answer_for, image_in_hand, model_of
 from tui_vision.explorer.state import LayerFocus, State
 from tui_vision.models.model import LayerOutput, Model
+from tui_vision.options.table import one_of, whole_number
 from tui_vision.progress import SoFar, Work
-from tui_vision.robustness.layer_changes import LayerChanges, Row, compared, layers_of, outputs_of
+from tui_vision.robustness.layer_changes import NO_LAYERS, LayerChanges, Row, compared, layers_of, outputs_of
 from tui_vision.robustness.presenting import presented
+
+EXAMPLE = "strided"  # the model that is offered in place of one without layers
 
 
 class _Original(NamedTuple):
@@ -103,3 +107,77 @@ def selection(state: State, found: Inside) -> Selection:
     if focus.cell and row.layer.has_map:
         cell = min(focus.cell[0], row.layer.shape[1] - 1), min(focus.cell[1], row.layer.shape[2] - 1)
     return Selection(rows, row, channels, focus.channel if focus.channel in channels else channels[0], cell)
+
+
+def shown(state: State) -> LayerFocus:
+    """What the command that reopens this screen must select."""
+    return layer_focus(state) if state.is_at("layers") else LayerFocus()
+
+
+def needed_inside(state: State, lab: Lab) -> Inside:
+    """For an action, which waits until there is one."""
+    outcome = inside(state, lab)
+    if outcome.error == NO_LAYERS:
+        raise InputError(f"{state.lineup.chosen} has no layers to look into; try {EXAMPLE}")
+    if outcome.value is not None and layer_focus(state).layer is not None:
+        return outcome.value  # The last result has the same layers, and only finding the loss needs the new one.
+    return outcome.result()
+
+
+def selected(state: State, lab: Lab) -> Selection:
+    return selection(state, needed_inside(state, lab))
+
+
+def _pinned(state: State, now: Selection) -> LayerFocus:
+    """With the layer named, so that it stays selected whichever loses the shift."""
+    return layer_focus(state)._replace(layer=now.row.name, cell=now.cell)
+
+
+def selected_map(state: State, lab: Lab) -> Selection:
+    now = selected(state, lab)
+    if not now.row.layer.has_map:
+        raise InputError(f"{now.row.name} has no map, so it has no channels and no cells")
+    return now
+
+
+def show_layer(state: State, lab: Lab, name: str) -> State:
+    """A block, or a layer, whose block is then unfolded. A cursor keeps its place in the image."""
+    focus = layer_focus(state)
+    if name == "lost":
+        return state.looking(layers=LayerFocus(focus.model, unfolded=focus.unfolded))
+    now, changes = selected(state, lab), needed_inside(state, lab).changes
+    rows = {row.name: row for row in [*changes.rows(), *changes.rows(changes.blocks)]}
+    layer = rows[one_of("layer", name, rows)].layer
+    unfolded = focus.unfolded - {name} if name in changes.blocks else focus.unfolded | {layer.block} & {*changes.blocks}
+    cell = None
+    if now.cell and layer.has_map:
+        sides = zip(now.cell, now.row.layer.shape[1:], layer.shape[1:], strict=True)
+        row, column = (int((place + 0.5) * new / old) for place, old, new in sides)
+        cell = row, column
+    channel = focus.channel if layer == now.row.layer else None
+    return state.looking(layers=LayerFocus(focus.model, name, channel, cell, unfolded))
+
+
+def unfold(state: State, lab: Lab, block: str) -> State:
+    focus, blocks = layer_focus(state), needed_inside(state, lab).changes.blocks
+    if not blocks:
+        raise InputError(f"{focus.model} has no stages to unfold")
+    return state.looking(layers=focus._replace(unfolded=focus.unfolded | {one_of("stage", block, blocks)}))
+
+
+def show_channel(state: State, lab: Lab, text: str) -> State:
+    if text == "strongest":
+        return state.looking(layers=layer_focus(state)._replace(channel=None))
+    now = selected_map(state, lab)
+    return state.looking(
+        layers=_pinned(state, now)._replace(channel=whole_number("the channel", text, len(now.channels)))
+    )
+
+
+def show_cell(state: State, lab: Lab, text: str) -> State:
+    if text == "none":
+        return state.looking(layers=layer_focus(state)._replace(cell=None))
+    now = selected_map(state, lab)
+    (_, height, width), (row, _, column) = now.row.layer.shape, text.partition(",")
+    cell = whole_number("the cell's row", row, height), whole_number("the cell's column", column, width)
+    return state.looking(layers=_pinned(state, now)._replace(cell=cell))

@@ -9,7 +9,7 @@ from tui_vision.core.features import NORMS
 from tui_vision.data import SAMPLE_PHOTOS, read_picture
 from tui_vision.data.source import Source
 from tui_vision.errors import InputError
-from tui_vision.explorer.actions import layers
+from tui_vision.explorer import layers
 from tui_vision.explorer.appearance import PictureStyle, Theme
 from tui_vision.explorer.background.lab import Lab
 from tui_vision.explorer.controls import Controls

@@ -7,6 +7,7 @@ from tui_vision.explorer.actions import drawing, layers, scoreboards, screen
 from tui_vision.explorer.actions.dialogs import pressed_in
 from tui_vision.explorer.background.lab import Lab
 from tui_vision.explorer.dialogs import KernelEditor, Picker
+from tui_vision.explorer.layers import show_cell, show_channel
 from tui_vision.explorer.state import Cursor, State
 from tui_vision.explorer.tour import flow
 
@@ -55,11 +56,11 @@ def point(state: State, lab: Lab, pointer: Pointer) -> State:
         case "layer":
             return layers.click_layer(state, lab, name)
         case "channel":
-            return layers.show_channel(state, lab, name)
+            return show_channel(state, lab, name)
         case "kernel":
             return layers.click_kernel(state, lab, name)
         case "layer-cell":
-            return layers.show_cell(state, lab, f"{row},{column}")
+            return show_cell(state, lab, f"{row},{column}")
         case "step":
             return drawing.switch_step(state, lab, name)
         case "lesson":

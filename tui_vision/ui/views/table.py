@@ -17,6 +17,7 @@ from tui_vision.explorer.actions import (
     screen,
 )
 from tui_vision.explorer.controls import Action, KeyGroup, Page, View
+from tui_vision.explorer.layers import EXAMPLE
 from tui_vision.explorer.state import State
 from tui_vision.explorer.tour import flow
 from tui_vision.ui.scene import paint_page
@@ -179,7 +180,7 @@ LAYERS = View(
             Action("Which pixels reach a cell? A cursor", layers.switch_cursor, {"i": ""}, "cell"),
             Action("Unfold or fold a stage", layers.fold_or_unfold, {"space": ""}, "unfold"),
             Action("Zoom to the maps, all channels, then the kernels", screen.zoom, {"z": ""}, "zoom"),
-            Action(f"Show {layers.EXAMPLE}, which has layers", layers.show_example, {"L": ""}),
+            Action(f"Show {EXAMPLE}, which has layers", layers.show_example, {"L": ""}),
         ),
         ALTERING,
         IMAGES,
