@@ -60,7 +60,7 @@ def test_editing_what_training_uses_retires_its_entries(digits, tmp_path):
 
 def test_the_key_covers_every_module_that_training_can_import():
     graph = grimp.build_graph("tui_vision", cache_dir=None)
-    upstream = graph.find_upstream_modules(builtin.__name__) - {"tui_vision"}  # Of that, only the version is used.
+    upstream = graph.find_upstream_modules(builtin.__name__)
     assert {"tui_vision.core.geometry", "tui_vision.data.pictures.decoding"} <= upstream
     assert cache.sources_behind(builtin.__name__).keys() == upstream | {builtin.__name__}
 

@@ -14,6 +14,12 @@ def digits():
     return load_dataset("digits")
 
 
+def roughness(kernels):
+    """How much neighbouring weights differ, for kernels of unit length."""
+    unit = kernels / np.linalg.norm(kernels, axis=(1, 2), keepdims=True)
+    return np.square(np.diff(unit, axis=1)).sum() + np.square(np.diff(unit, axis=2)).sum()
+
+
 def test_it_learns_gradually_from_chance_and_then_ends(digits):
     snapshots = list(Learner(digits, augment=False).steps())
     first, last = snapshots[0], snapshots[-1]
@@ -25,7 +31,7 @@ def test_it_learns_gradually_from_chance_and_then_ends(digits):
     assert last.validation_accuracy[-1] > 0.93
     assert last.loss < first.loss / 10
     assert first.kernels.shape == (16, 3, 3)
-    assert not np.allclose(first.kernels, last.kernels)
+    assert roughness(last.kernels) < 0.8 * roughness(first.kernels)
 
 
 def test_a_restart_repeats_and_augmentation_does_not(digits):

@@ -5,12 +5,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
+from scipy.optimize import approx_fprime
 from scipy.signal import correlate2d
 
 from tui_vision.models.network.augmentation import Variety, augment
 from tui_vision.models.network.centring import centre
 from tui_vision.models.network.graph import forward
 from tui_vision.models.network.layers import cross_entropy, dense, maxout, relu
+from tui_vision.models.network.mirroring import SWAPS, swap_classes
 from tui_vision.models.network.optimiser import Optimiser
 from tui_vision.models.network.spatial import ZERO_PADDED, convolution, flatten, global_max, max_pool, normalise
 
@@ -132,3 +134,16 @@ def test_every_channel_of_a_copy_is_altered_as_a_grey_image_would_be():
     for channel in range(3):
         alone = augment(images[..., channel], variety, np.random.default_rng(1), 255, 100)
         np.testing.assert_allclose(altered[..., channel], alone, atol=1e-3)
+
+
+def test_the_gradients_of_swapped_classes_match_finite_differences():
+    random = np.random.default_rng(0)
+    scores, swaps, labels = random.normal(size=(3, 6)), random.normal(size=(3, 3)), np.arange(6) % 3
+
+    def loss(values):
+        return cross_entropy(swap_classes(values[:18].reshape(3, 6), values[18:].reshape(3, 3), 2)[0], labels)[0]
+
+    swapped, backward = swap_classes(scores, swaps, 2)
+    of_scores, of_weights = backward(cross_entropy(swapped, labels)[1])
+    slopes = approx_fprime(np.append(scores, swaps), loss)
+    np.testing.assert_allclose(np.append(of_scores, of_weights[SWAPS]), slopes, atol=1e-5)

@@ -11,14 +11,14 @@ from pathlib import Path
 
 import numpy as np
 
-import tui_vision
 from tui_vision.core import Array
 from tui_vision.files import cache_folder, write_whole
 from tui_vision.models.model import Weights
+from tui_vision.version import __version__
 
 MAX_BYTES = 256 * 2**20
 ABANDONED_AFTER_SECONDS = 3600
-_PACKAGE_FOLDER = Path(tui_vision.__file__).parent
+_PACKAGE_FOLDER = Path(__file__).parents[1]
 _IMPORT = re.compile(rb"from (tui_vision\.[\w.]+) import")  # the one form in which the package imports its own code
 
 
@@ -85,7 +85,7 @@ class Entry:
 @cache
 def code_digest(module: str) -> str:
     """Changes with the package's version, and with the source of this module or of any that it leads to."""
-    digest = hashlib.sha256(tui_vision.__version__.encode())
+    digest = hashlib.sha256(__version__.encode())
     for _, source in sorted(sources_behind(module).items()):
         digest.update(source)
     return digest.hexdigest()

@@ -1,4 +1,4 @@
-"""Altered copies to train on. Never flips, which change what an image means."""
+"""Altered copies to train on. Flips can change what an image means, and are left to `mirroring`."""
 
 from __future__ import annotations  # Naming numpy.random would import it, and slow every launch.
 

@@ -42,8 +42,8 @@ BATCH = 64
 FIRST_KERNELS = "0.kernels"  # their name among the weights
 PIXELS_AT_ONCE = 75_000
 SCARCE = 5000  # Fewer training images than this show too few of the shapes that a class can take.
-# Red, green and blue mostly rise and fall together, so a network would learn from brightness and hardly hear the
-# colour. This matrix keeps each pixel's mean, and multiplies how far each channel lies from it.
+# Red, green and blue mostly rise and fall together, so a network would learn from brightness and hardly at all
+# from colour. This matrix keeps each pixel's mean, and multiplies how far each channel lies from it.
 SATURATION = 4
 _SATURATE = (1 / 3 + SATURATION * (np.eye(3) - 1 / 3)).astype(np.float32)
 
