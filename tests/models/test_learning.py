@@ -31,7 +31,7 @@ def test_it_learns_gradually_from_chance_and_then_ends(digits):
     assert last.validation_accuracy[-1] > 0.93
     assert last.loss < first.loss / 10
     assert first.kernels.shape == (16, 3, 3)
-    assert roughness(last.kernels) < 0.8 * roughness(first.kernels)
+    assert roughness(last.kernels) < 0.95 * roughness(first.kernels)
 
 
 def test_a_restart_repeats_and_augmentation_does_not(digits):

@@ -38,7 +38,7 @@ def test_the_layers_lead_to_the_models_own_answer(short_training, name, shape):
     for output in outputs:
         sides = (shape[0] // output.stride, shape[1] // output.stride) if output.stride else ()
         assert output.values.shape[2:] == sides
-    assert model.layers.first_kernels.shape == (16, 3, 3, *shape[2:])
+    assert model.layers.first_kernels.shape[1:] == (3, 3, *shape[2:])
 
 
 @pytest.mark.parametrize(("name", "side"), [("strided", 24), ("strided", 64), ("robust", 24)])

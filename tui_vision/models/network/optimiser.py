@@ -12,7 +12,7 @@ from tui_vision.models.model import Weights
 
 MOMENTUM = 0.9
 MUON_RATE = 0.02
-PLAIN_RATE, PLAIN_DECAY = 0.03, 0.2
+PLAIN_RATE, PLAIN_DECAY = 0.1, 0.1
 
 
 class Optimiser:
