@@ -23,8 +23,8 @@ _TERMINAL_PALETTE = np.array(
 
 # Palette numbers, from the most negative through zero to the most positive: orange, the ground, blue.
 _SIGNED = {
-    ("dark", 256): (215, 208, 166, 130, 94, 236, 234, 236, 24, 25, 32, 39, 117),
-    ("light", 256): (130, 166, 208, 215, 223, 255, 255, 255, 153, 111, 69, 26, 19),
+    ("dark", 256): (215, 208, 166, 130, 94, 234, 24, 25, 32, 39, 117),
+    ("light", 256): (130, 166, 208, 215, 223, 255, 153, 111, 69, 26, 19),
     ("dark", 16): (11, 3, 0, 4, 12),
     ("light", 16): (1, 9, 15, 12, 4),
 }

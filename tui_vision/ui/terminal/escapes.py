@@ -44,14 +44,24 @@ def escape_codes(frame: Frame, cells: Array, theme: str, colours: int) -> str:
 
     # One row of pieces for each stretch of text: a jump, the style's parts between its brackets, and the text.
     pieces = np.full((len(starts), 11), "", object)
-    places = zip(rows[jumps].tolist(), columns[jumps].tolist(), strict=True)
-    pieces[jumps[starts], 0] = [f"\x1b[{row + 1};{column + 1}H" for row, column in places]
+    pieces[jumps[starts], 0] = _jump_codes(rows, columns, jumps)
     pieces[restyled[starts], 1], pieces[restyled[starts], 9] = "\x1b[", "m"
     pieces[cleared[starts], 2] = _WEIGHTS[weights[cleared]]
     pieces[new_ink[starts], 3:6] = _colour_codes(inks[new_ink], _INK)
     pieces[new_paper[starts], 6:9] = _colour_codes(papers[new_paper], _PAPER)
     pieces[:, 10] = texts_between(characters, starts)
     return "".join(pieces.ravel().tolist()).replace("\x1b[;", "\x1b[") + "\x1b[0m"
+
+
+def _jump_codes(rows: Array, columns: Array, jumps: Array) -> list[str]:
+    """Along a row, it is shorter to say how many cells to skip."""
+    same_row = np.diff(rows, prepend=-1) == 0
+    places = zip((rows[jumps] + 1).tolist(), (columns[jumps] + 1).tolist(), same_row[jumps].tolist(), strict=True)
+    skipped = (np.diff(columns, prepend=0) - 1)[jumps].tolist()
+    return [
+        f"\x1b[{cells}C" if is_along else f"\x1b[{row};{column}H"
+        for (row, column, is_along), cells in zip(places, skipped, strict=True)
+    ]
 
 
 def _colour_codes(colours: Array, base: int) -> Array:

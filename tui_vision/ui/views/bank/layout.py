@@ -19,7 +19,8 @@ class Needs(NamedTuple):
     kernels: int
     kernel_rows: int
     shape: tuple[int, ...]  # of the largest map
-    stage_counts: tuple[int, ...]  # the choices
+    stage_counts: tuple[int, ...]  # the choices, fewest first
+    wants_every_stage: bool
     least_width: int  # in which a map loses no pixel; 0 if it may be any size
 
 
@@ -40,7 +41,8 @@ def best_plan(width: int, height: int, needs: Needs) -> Plan:
     def merit(plan: Plan) -> tuple[int, ...]:
         has_bars = plan.spare_rows >= FOOT_HEIGHT or (plan.shown == needs.kernels and plan.map_width >= BARS_WIDTH)
         legible = min(plan.map_width, _LEGIBLE)
-        return has_bars, plan.shown, legible, plan.stages, plan.spare_rows >= _CHART_HEIGHT, plan.map_width
+        stages_wanted = plan.stages if needs.wants_every_stage else 0
+        return stages_wanted, has_bars, plan.shown, legible, plan.stages, plan.spare_rows >= _CHART_HEIGHT, plan.map_width
 
     least = needs.least_width or _NARROWEST_PHOTOGRAPH
     widths = range(least, width + 1, needs.least_width or 1)

@@ -53,6 +53,8 @@ def paint_bank(canvas: Canvas, scene: Scene) -> None:
     if _lies_over_the_image(state, subject, stages):
         contents = "its edges in blue"
     ending = f"Space: more of the {count}" if len(shown) < count else "Bars: original, then now"
+    if state.focus.panel == "all" and plan.stages == 1:
+        ending = "Every stage at once needs more room"
     canvas.remarks.append(f"Under each kernel, {contents}. {ending}")
 
 
@@ -65,7 +67,8 @@ def _needs(state: State, map: Map, all_stages: int) -> Needs:
         kernels=dials.n_kernels,
         kernel_rows=math.ceil(dials.kernel_size / 2) if has_colour else dials.kernel_size,
         shape=shape,
-        stage_counts=(all_stages,) if panel == "all" else (1,) if panel in _CONTENTS else (1, all_stages),
+        stage_counts=(1,) if panel in _CONTENTS else (1, all_stages),
+        wants_every_stage=panel == "all",
         least_width=0 if is_photograph(state) else least_width,
     )
 
