@@ -25,7 +25,7 @@ from PIL import Image
 
 from tui_vision import audit
 from tui_vision.core.workers import thread_count
-from tui_vision.models.user.runtime import open_session
+from tui_vision.models.user.runtime import import_onnxruntime, open_session
 
 IMAGES, POSES = 500, 45
 MEAN, DEVIATION = np.float32([0.485, 0.456, 0.406]), np.float32([0.229, 0.224, 0.225])
@@ -123,16 +123,23 @@ def resnet20(path):
 
 
 def foolbox_attacks(path, images, labels):
-    """Seconds and worst-case accuracy at the quickest batch size: on the ONNX file, and on a tuned module."""
+    """Seconds and worst-case accuracy at the quickest batch size, for each way to give Foolbox the model."""
     import foolbox
     import torch
 
-    session = open_session(path, thread_count())
-
     class Runtime(torch.nn.Module):
-        def forward(self, batch):
-            return torch.from_numpy(session.run(None, {session.get_inputs()[0].name: batch.contiguous().numpy()})[0])
+        def __init__(self, session):
+            super().__init__()
+            self.session, self.input = session, session.get_inputs()[0].name
 
+        def forward(self, batch):
+            return torch.from_numpy(self.session.run(None, {self.input: batch.contiguous().numpy()})[0])
+
+    modules = {
+        "the file, with onnxruntime's defaults": lambda: Runtime(import_onnxruntime().InferenceSession(path)),
+        "the file, with idle threads kept from spinning": lambda: Runtime(open_session(path, thread_count())),
+        "a module with its normalisation folded in": lambda: resnet20(path),
+    }
     preprocessing = {"mean": MEAN.tolist(), "std": DEVIATION.tolist(), "axis": -3}
     images, labels = torch.from_numpy(images), torch.from_numpy(labels)
 
@@ -141,11 +148,8 @@ def foolbox_attacks(path, images, labels):
         fooled = [attack(model, *batch)[2] for batch in zip(images.split(size), labels.split(size), strict=True)]
         return 1 - torch.cat(fooled).float().mean().item()
 
-    for title, module in (
-        ("the same file", Runtime().eval()),
-        ("a module with its normalisation folded in", resnet20(path)),
-    ):
-        attack = partial(run, foolbox.PyTorchModel(module, (0, 1), "cpu", preprocessing))
+    for title, make in modules.items():
+        attack = partial(run, foolbox.PyTorchModel(make().eval(), (0, 1), "cpu", preprocessing))
         yield title, *timed(partial(attack, quickest((25, 50, 125, 500), attack), shifts=3, rotations=5))
 
 
@@ -209,15 +213,19 @@ def module_on_cifar(options, folder):
     module, (images, labels) = resnet20(options.data / "models" / "cifar-resnet20.onnx"), cifar(options.data, folder)
     images, labels = torch.from_numpy(normalised(images)), torch.from_numpy(labels)
     loop = partial(hand_written_loop, module, images, labels)
-    seconds, report = best(partial(audit, module, images, labels, border="wrap"), options.repeats)
-    print(
-        f"ResNet-20 as a module, {IMAGES} images: audit() {seconds:.2f} s, worst case {report.worst_case_accuracy:.1%}"
-    )
-    for title, layout in (("as usually written", torch.contiguous_format), ("channels last", torch.channels_last)):
+
+    def time_loop(title, layout):
         size = quickest((32, 64, 125, 250), partial(loop, layout=layout, angles=[5], shifts=[1]))
-        rival_seconds, worst_case = best(partial(loop, size, layout), options.repeats)
-        ratio = rival_seconds / seconds
-        print(f"  loop, {title}, {size} at a time: {rival_seconds:.2f} s, {ratio:.2f} times as long; {worst_case:.1%}")
+        seconds, worst_case = best(partial(loop, size, layout), options.repeats)
+        print(f"  loop, {title}, {size} at a time: {seconds:.2f} s, worst case {worst_case:.1%}")
+
+    print(f"ResNet-20 as a module, {IMAGES} images")
+    time_loop("as usually written", torch.contiguous_format)
+    time_loop("channels last", torch.channels_last)
+    seconds, report = best(partial(audit, module, images, labels, border="wrap"), options.repeats)
+    print(f"  audit(): {seconds:.2f} s, worst case {report.worst_case_accuracy:.1%}")
+    # The audit has the allocator keep freed memory, which speeds up whatever runs after it too.
+    time_loop("channels last, after the audit", torch.channels_last)
 
 
 def growth(options, folder):
