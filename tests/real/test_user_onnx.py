@@ -61,6 +61,7 @@ def test_an_export_with_four_free_axes_beside_its_settings(public_data, capsys, 
     [
         (SVC(), None),
         (SVC(decision_function_shape="ovo"), None),
+        (SVC(decision_function_shape="ovo"), {"zipmap": False}),
         (RandomForestClassifier(5, random_state=0), None),
         (RandomForestClassifier(5, random_state=0), {"zipmap": False}),
     ],

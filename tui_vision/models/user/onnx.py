@@ -56,9 +56,22 @@ class _OnnxFile:
         self._batch, *self._lengths = _fixed_lengths(inputs[0].shape) or [None]
         if math.prod(length or 1 for length in (self._batch, *self._lengths)) > _MOST_VALUES:
             raise InputError(f"its input {inputs[0].shape} is past the limit of {_MOST_VALUES:,} values")
+        if self._has_broken_zipmap():
+            self.session = open_session(_without_zipmap(path), threads=1)
         self._outputs = self.session.get_outputs()
         self._output_names = [output.name for output in self._outputs]
         self._takes_one_at_a_time = False
+
+    def _has_broken_zipmap(self) -> bool:
+        """skl2onnx gives a one-against-one SVC a last step that cannot run, having more scores than classes."""
+        if not any(output.type.startswith("seq(map") for output in self.session.get_outputs()):
+            return False
+        blank = np.zeros([length or 1 for length in (self._batch, *self._lengths)], self._type)
+        try:
+            self.session.run(None, {self._input: blank})
+        except Exception as error:
+            return "ZipMap" in str(error)
+        return False
 
     @cached_property
     def _session_on_all_threads(self) -> Any:
@@ -122,6 +135,16 @@ class _OnnxFile:
             tables = {name: table for name, table in tables.items() if table.dtype.kind == "f"}
             class_count = None if all(table.ndim == 1 for table in tables.values()) else class_count
         return Answer(as_scores(tables, len(images), class_count) if tables else None, (), labels)
+
+
+def _without_zipmap(path: Path) -> bytes:
+    import onnx
+
+    model = onnx.load(path)
+    for node in [node for node in model.graph.node if node.op_type == "ZipMap"]:
+        model.graph.node.remove(node)
+        model.graph.output.remove(next(output for output in model.graph.output if output.name in node.output))
+    return bytes(model.SerializeToString())
 
 
 def _fixed_lengths(shape: list[Any]) -> list[int | None]:
