@@ -46,7 +46,7 @@ def open_module(name: str, module: Any, lock: AbstractContextManager[Any]) -> Op
 
         channels = own_channels or offer.channels
         values_at_once = max(_VALUES_AT_ONCE, _LEAST_IMAGES * channels * math.prod(offer.shape))
-        return Intake(ask, "channels first", channels, values_at_once)
+        return Intake(ask, "channels first", channels, values_at_once, takes_views=channels == 3)
 
     return Opened(name, intake_for, [_declared_by(module)], _LockedLayers(TorchLayers(module), lock))
 
@@ -59,7 +59,7 @@ class _Runner:
         self._parts = list(module.modules())
         tensors = chain(module.parameters(), module.buffers())
         self._like = next((tensor for tensor in tensors if tensor.is_floating_point()), None)
-        self._takes_channels_last = True
+        self._takes_channels_last: bool | None = None  # until the first call tells
 
     def __call__(self, images: Array) -> Any:
         import torch
@@ -68,14 +68,14 @@ class _Runner:
         if self._like is not None and tensor.is_floating_point():
             tensor = tensor.to(self._like.device, self._like.dtype)
         with self._lock, self._evaluating(), torch.no_grad():
-            if self._takes_channels_last and tensor.ndim == 4:
-                try:  # Convolutions are quicker if each pixel's channels lie together in memory.
-                    return self._module(tensor.clone(memory_format=torch.channels_last))
-                except RuntimeError:  # `view` refuses such a tensor
-                    answer = self._module(tensor)
-                    self._takes_channels_last = False
+            # Convolutions are quicker if each pixel's channels lie together in memory, but `view` refuses that.
+            if self._takes_channels_last is None and not tensor.is_contiguous():
+                with suppress(RuntimeError):
+                    answer = self._module(tensor.clone())
+                    self._takes_channels_last = True
                     return answer
-            return self._module(tensor)
+                self._takes_channels_last = False
+            return self._module(tensor if self._takes_channels_last else tensor.contiguous())
 
     @contextmanager
     def _evaluating(self) -> Iterator[None]:

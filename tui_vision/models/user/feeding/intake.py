@@ -47,6 +47,7 @@ class Intake:
     # A model that has this keeps `ask` to one thread, so that several calls run at once. This is for a lone call.
     ask_alone: Callable[[Array], Answer] | None = None
     output_count: int | None = None  # where that is known without a call
+    takes_views: bool = False  # whether "channels first" may be a view of memory in which they come last
 
     @property
     def takes_whole_numbers(self) -> bool:
@@ -98,11 +99,13 @@ class Feeder:
         if values.reverses_channels:
             images = images[..., ::-1]
         images = np.broadcast_to(images, (*images.shape[:3], intake.channels))  # Grey is repeated in each channel.
-        if intake.layout == "channels first" or values.planar:
+        if values.planar or (intake.layout == "channels first" and not intake.takes_views):
             fed = self._scaled(images.transpose(0, 3, 1, 2), self._gain[:, None, None], self._bias[:, None, None])
         else:
             # Repeated along a whole row, since numpy is slow to loop over three numbers at a time.
             fed = self._scaled(images, *(np.tile(part, (images.shape[2], 1)) for part in (self._gain, self._bias)))
+            if intake.layout == "channels first":
+                return fed.transpose(0, 3, 1, 2)
         if intake.layout == "flat":
             return fed.reshape(len(fed), -1)
         return fed[..., 0] if intake.layout == "plain" and intake.channels == 1 else fed
