@@ -121,7 +121,7 @@ def test_signs_show_without_colour():
 
 
 def test_numbers_are_the_pixels():
-    row = Driver().press("#").text.split("\n")[2]
+    row = next(line for line in Driver().press("#").text.split("\n")[2:] if line.strip("│ "))
     assert [float(value) for value in row.replace("│", " ").split()[:8]] == DIGITS.images[10, 0].tolist()
 
 
@@ -151,10 +151,10 @@ def test_a_flip_is_marked_as_a_change_of_meaning():
 
 def test_dials_change_the_count_and_say_when_they_cannot_fit():
     driver = Driver("--model pixels --view bank")
-    assert "8 × 3 × 3 = 72 features" in driver.text
-    assert "8 × 6 × 6 = 288 features" in driver.press("down down down [").text
+    assert "8 kernels × 3×3 = 72 features" in driver.text
+    assert "8 kernels × 6×6 = 288 features" in driver.press("down down down [").text
     assert "9×9 pooling window is larger than the 8×8 map" in driver.press("up ] ] ] ] ] ]").text
-    assert "max 8×8 by 1" in driver.press("escape").text
+    assert "max, 1×1" in driver.press("escape").text
 
 
 def test_break_it_finds_a_change_that_breaks_and_no_smaller_one_of_its_kind():

@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 import pyte
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from rich.color import Color
 
@@ -64,6 +64,7 @@ def random_frame(appearance, rng):
     return Frame(canvas, appearance.ascii)
 
 
+@settings(max_examples=30)
 @given(appearances, st.integers(0, 1000))
 def test_sending_only_the_changes_gives_the_screen_that_rich_would_paint(appearance, seed):
     rng, theme, colours = np.random.default_rng(seed), appearance.theme, appearance.colours

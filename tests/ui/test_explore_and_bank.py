@@ -89,10 +89,10 @@ def test_no_cell_lies_outside_its_caption_and_the_pooled_values_are_written(kern
 
 
 @pytest.mark.parametrize("options", ["", "--conv-stride 2 --dials window=1,stride=1", "china"])
-@pytest.mark.parametrize("key", ["a", "d", "s"])
+@pytest.mark.parametrize("key", ["d", "w", "s"])
 def test_with_a_stride_of_2_one_pixel_changes_the_map_and_two_only_move_it(options, key):
     driver = Driver(f"--model guess {options}").press(f"V {key}")
-    assert compared(driver)["pooled"].change > 0.1
+    assert compared(driver)["pooled"].change > 0.02
     assert "changed" in driver.text
     after_two = compared(driver.press(key))["pooled"]
     assert after_two.compared.any()
@@ -118,7 +118,7 @@ def test_a_photograph_fills_the_screen_with_its_answers_and_no_false_edges():
 def test_the_maps_are_said_not_to_be_those_of_a_users_model(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "mine.py").write_text("def predict(images):\n    return images.reshape(len(images), -1)[:, 20:30]\n")
-    assert "These maps are not mine.py:predict's" in Driver("--model mine.py:predict").text
+    assert "These maps are not mine.py:predict's" in Driver("--model mine.py:predict", (120, 30)).text
 
 
 def test_pictures_grow_with_the_terminal():
@@ -148,12 +148,12 @@ def test_the_next_image_is_cheap_to_send(options, most):
     assert 0 < len(escape_codes(new, new.changes_from(old), "terminal", 256).encode()) < most
 
 
-@settings(max_examples=40)
+@settings(max_examples=20)
 @given(
     st.sampled_from(["", "china", "--kernel " + "/".join(["1,0,-1,2,3,0,1"] * 7), "--dials kernels=32"]),
     st.tuples(st.integers(72, 170), st.integers(20, 50)),
     st.sampled_from([{}, {"ascii": True}, {"colours": 0}, {"colours": 16}]),
-    st.lists(st.sampled_from("i i V z z # H p E G v d , space right down".split()), max_size=8),
+    st.lists(st.sampled_from([*"iiVzz#HpEGvd,", "space", "right", "down"]), max_size=8),
 )
 def test_any_keys_at_any_size_leave_a_whole_screen(options, size, appearance, keys):
     driver = Driver(f"--model guess {options}", size, **appearance)

@@ -121,7 +121,8 @@ def test_answers_and_unknown_keys_turn_no_dial_and_leave_no_mode_on():
 @pytest.mark.parametrize(
     "sabotage",
     [
-        "from tui_vision.ui.terminal.input_filter import InputFilter; InputFilter.feed = lambda *_: 1 / 0",
+        "from tui_vision.ui.terminal.input_filter import InputFilter\n"
+        "InputFilter.feed = lambda _, data: 1 / 0 if b'd' in data else ''",
         "from textual._context import active_app; from tui_vision.ui.terminal.link import Link\n"
         "Link.pressed = lambda *_: active_app.get().panic()",
     ],
@@ -131,7 +132,7 @@ def test_a_crash_never_exits_0(sabotage):
     with Terminal([sys.executable, "-c", f"{sabotage}\nimport tui_vision.__main__", "--model", "pixels"]) as terminal:
         terminal.wait_for("96.1%")
         terminal.send("d")
-        assert terminal.exit_code() == 1
+        assert terminal.exit_code() == 70
         assert terminal.restored
 
 

@@ -42,7 +42,15 @@ def best_plan(width: int, height: int, needs: Needs) -> Plan:
         has_bars = plan.spare_rows >= FOOT_HEIGHT or (plan.shown == needs.kernels and plan.map_width >= BARS_WIDTH)
         legible = min(plan.map_width, _LEGIBLE)
         stages_wanted = plan.stages if needs.wants_every_stage else 0
-        return stages_wanted, has_bars, plan.shown, legible, plan.stages, plan.spare_rows >= _CHART_HEIGHT, plan.map_width
+        return (
+            stages_wanted,
+            has_bars,
+            plan.shown,
+            legible,
+            plan.stages,
+            plan.spare_rows >= _CHART_HEIGHT,
+            plan.map_width,
+        )
 
     least = needs.least_width or _NARROWEST_PHOTOGRAPH
     widths = range(least, width + 1, needs.least_width or 1)

@@ -7,7 +7,7 @@ from tui_vision.ui.drawing.canvas import Canvas, shortened
 from tui_vision.ui.drawing.lettering import large_text
 from tui_vision.ui.drawing.pictures import fit, in_blocks
 from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED, NEGATIVE, POSITIVE
-from tui_vision.ui.views.explore.panels import drawn, framed, write_values
+from tui_vision.ui.views.explore.panels import FEW_CELLS, drawn, framed, write_values
 
 _VERDICT_WIDTH = 18
 _NOTHING = 1e-4  # less than this is rounding
@@ -39,7 +39,7 @@ def _maps(canvas: Canvas, state: State, stage: Comparison, width: int) -> None:
         is_difference = place == 2
         inside = framed(canvas.part(place * width, width=width), map)
         placed = drawn(inside, state, map, ink=NEGATIVE) if is_difference else drawn(inside, state, map)
-        if map.values.size <= 36 and not state.appearance.numbers:
+        if max(map.values.shape) <= FEW_CELLS and not state.appearance.numbers:
             write_values(placed, map.values, stage.compared if is_difference else None)
 
 
@@ -58,7 +58,7 @@ def _verdict(canvas: Canvas, state: State, name: str, stage: Comparison) -> None
     y = figure.height + 1
     word = "changed" if not only_moved else "only moved" if stage.unmoved_change >= _NOTHING else "the same"
     canvas.write(0, y, (word, ink | BOLD))
-    if state.alteration.right % stage.stride or state.alteration.down % stage.stride:
+    if not only_moved and (state.alteration.right % stage.stride or state.alteration.down % stage.stride):
         canvas.paragraph(y + 1, "The shift is not a multiple of the stride.", MUTED)
-    elif stage.unmoved_change != stage.change:
+    elif abs(stage.unmoved_change - stage.change) >= _NOTHING:
         canvas.write(0, y + 1, (f"{stage.unmoved_change:.0%} before moving", MUTED))

@@ -14,6 +14,7 @@ from tui_vision.ui.drawing.pictures import in_blocks, picture
 from tui_vision.ui.drawing.placed import Placed
 from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED, POSITIVE, SELECTED, TEXT
 
+FEW_CELLS = 6  # a side
 _SMALL_FIGURE = 12  # pixels a side; a larger one is inspected in blocks, which show four times as much of it
 _PADDING_WORDS = {"constant": "zeros", "wrap": "wrapped", "edge": "repeated"}
 
@@ -34,6 +35,9 @@ def drawn(inside: Canvas, state: State, map: Map, pixel_width: int | None = None
     height, width = map.values.shape[:2]
     if state.appearance.numbers:
         return numbers(inside, as_grey(map.values) + map.offset, (height // 2, width // 2))
+    if max(height, width) <= FEW_CELLS:  # Whole rows to a cell leave room to write its value.
+        largest = min(inside.width // width, 2 * inside.height // height, pixel_width or inside.width)
+        pixel_width = largest if largest < 4 else largest // 2 * 2
     if pixel_width:
         inside = inside.centred(
             min(inside.width, width * pixel_width), min(inside.height, (height * pixel_width + 1) // 2)
@@ -87,7 +91,8 @@ def source_panel(canvas: Canvas, state: State, map: Map, inspection: Inspection,
     ring_columns = [column for column in placed.columns if not 0 <= column < width]
     for rows, columns in (ring_rows, placed.columns), (set(placed.rows) - set(ring_rows), ring_columns):
         placed.light(rows, columns, POSITIVE)
-        placed.dot_the_blanks(rows, columns)
+        if not state.appearance.numbers:
+            placed.dot_the_blanks(rows, columns)
     placed.light(inspection.rows, inspection.columns, SELECTED)
     if (len(placed.rows), len(placed.columns)) != inspection.padded.shape:
         framed(canvas, map, sides, caption=_part_shown(placed))
