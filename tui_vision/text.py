@@ -58,3 +58,12 @@ def whole_percent(share: float) -> int:
     (46, 99, 100)
     """
     return 100 if share >= 1 else min(99, round(share * 100))
+
+
+def markdown_text(text: str) -> str:
+    r"""Text that Markdown shows as it is.
+
+    >>> print(markdown_text("a *b* <i> [c](d)"))
+    a \*b\* \<i> \[c](d)
+    """
+    return re.sub(r"([\\`*_<\[&~]|^[#>+-])", r"\\\1", harmless(text))

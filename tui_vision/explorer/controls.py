@@ -83,6 +83,7 @@ class Controls(Generic[S]):
     in_a_lesson: tuple[KeyGroup[S], ...]  # before any view's keys
     anywhere: KeyGroup[S]  # after any view's keys
     always: KeyGroup[S]  # even in a dialog
+    exhibits: tuple[str, ...]  # what a lesson may show in place of a view
 
     @property
     def groups(self) -> list[KeyGroup[S]]:

@@ -6,6 +6,7 @@ from tui_vision.explorer.state import Act, State
 from tui_vision.explorer.tour import flow
 from tui_vision.ui import export
 from tui_vision.ui.views.table import VIEWS, keys
+from tui_vision.ui.views.tour.stage import EXHIBITS
 
 
 def _by_hand(title: str, act: Act, key: str, footer: str = "") -> Action[State]:
@@ -44,6 +45,7 @@ CONTROLS = Controls(
         _by_hand("Help", screen.show_help, "? f1", "help"),
         _by_hand("Quit", screen.requesting("quit"), "q", "quit"),
     ),
+    exhibits=tuple(EXHIBITS),
     always=keys(
         "Always, even in a dialog",
         _by_hand("Quit", screen.requesting("quit"), "ctrl+c ctrl+q"),

@@ -12,7 +12,7 @@ from tui_vision.ui.drawing.frame import Frame
 from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED, NEGATIVE, SELECTED
 from tui_vision.ui.panels import dialogs
 from tui_vision.ui.scene import Scene, tabs
-from tui_vision.ui.views import tour
+from tui_vision.ui.views.tour import lesson
 
 MINIMUM = 72, 20
 
@@ -26,7 +26,10 @@ def render(scene: Scene, waiting: str | None = None) -> Frame:
     else:
         _header(canvas.part(height=1), scene)
         body = canvas.part(y=1, height=canvas.height - 3)
-        state.view.paint(tour.paint_lesson(body, scene, state.overlay.tour) if state.overlay.tour else body, scene)
+        if state.overlay.tour:
+            lesson.paint(body, scene, state.overlay.tour)
+        else:
+            state.view.paint(body, scene)
         dialogs.paint(canvas.part(y=1, height=canvas.height - 2), state)
         _message(canvas.part(height=canvas.height - 1), scene, waiting)
         _footer(canvas.part(y=canvas.height - 1), state)
@@ -74,7 +77,7 @@ def _message(canvas: Canvas, scene: Scene, waiting: str | None) -> None:
     overlay = scene.state.overlay
     message = overlay.message if waiting is None else Message(f"{waiting} … Esc stops".lstrip())
     if message is None and overlay.tour and not overlay.dialog:
-        canvas.write(1, canvas.height - 1, *tour.prompt(overlay.tour))
+        canvas.write(1, canvas.height - 1, *lesson.prompt(overlay.tour))
     elif message := message or _standing_note(scene):
         lines = wrapped(message.text, canvas.width - 2)[:4]
         area = canvas.part(y=canvas.height - len(lines)).clear()

@@ -38,7 +38,8 @@ def pick_models(state: State, lab: Lab, _: str) -> State:
         if name not in models:
             lab.models.forget_failures()
         elif name in PRETRAINED:
-            _fetch(state, lab, name)
+            if not downloaded_folder(name):  # The pick waits, so that its progress shows and Esc cancels it.
+                lab.models.fetch(name).result()
             return state.lining_up(models=models, chosen=name)
         return state.lining_up(
             models=models, chosen=state.lineup.chosen if state.lineup.chosen in models else models[0]
@@ -50,16 +51,6 @@ def pick_models(state: State, lab: Lab, _: str) -> State:
 def _about_pretrained(name: str) -> str:
     network = PRETRAINED[name]
     return network.note if downloaded_folder(name) else f"{byte_size(network.size)} to download; {network.note}"
-
-
-def _fetch(state: State, lab: Lab, name: str) -> None:
-    """The pick waits for a download, so that its progress shows and Esc cancels it."""
-    if downloaded_folder(name):
-        return
-    outcome = model_of(state, lab, name)
-    if outcome.error:
-        lab.models.forget_failures()  # The network may be back by the next try.
-    outcome.result()
 
 
 def next_mistake(state: State, lab: Lab, _: str) -> State:

@@ -13,7 +13,7 @@ from tui_vision.explorer.background.outcome import Outcome, failed, ready
 from tui_vision.explorer.background.scheduler import Scheduler, in_one_step
 from tui_vision.explorer.background.trainer import Order
 from tui_vision.models import RECIPES, Model, Weights, build, cached
-from tui_vision.models.catalogue import load_model
+from tui_vision.models.catalogue import load_model, open_model
 from tui_vision.models.model import FeedingOptions
 from tui_vision.progress import OnProgress, Work, silently
 
@@ -81,6 +81,11 @@ class Models:
         if len(self._opened) > KEPT_MODELS:
             self._opened.popitem(last=False)
         return outcome
+
+    def fetch(self, name: str) -> Outcome[object]:
+        """Download a pretrained network, unless it is here already."""
+        start = in_one_step(lambda on_progress: open_model(name, on_progress))
+        return self._scheduler.ask_once(lane_of(name), "fetch", f"fetching {name}", start)
 
     def forget_failures(self) -> None:
         self._learned = OrderedDict((key, outcome) for key, outcome in self._learned.items() if not outcome.error)

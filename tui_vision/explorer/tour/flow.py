@@ -7,12 +7,15 @@ from tui_vision.errors import InputError
 from tui_vision.explorer.actions.steps import cycled
 from tui_vision.explorer.appearance import Appearance
 from tui_vision.explorer.background.lab import Lab
+from tui_vision.explorer.dialogs import Question
 from tui_vision.explorer.keys import pressed
 from tui_vision.explorer.maps import fitted
 from tui_vision.explorer.settings import configured
 from tui_vision.explorer.state import State, opening
 from tui_vision.explorer.tour.lesson import Bookmark, Lesson
 from tui_vision.explorer.tour.reader import built_in_lessons
+from tui_vision.models.pretrained import PRETRAINED, downloaded_folder
+from tui_vision.text import byte_size
 
 
 def _bookmark(state: State) -> Bookmark[State]:
@@ -28,6 +31,25 @@ def _users_appearance(state: State) -> Appearance:
     return replace(state.appearance, style=style, numbers=False)
 
 
+def missing_downloads(lesson: Lesson) -> list[str]:
+    return [name for name in PRETRAINED if name in lesson.models and not downloaded_folder(name)]
+
+
+def start(state: State, lab: Lab, lesson: Lesson) -> State:
+    """A lesson downloads no network without asking."""
+    if not (missing := missing_downloads(lesson)):
+        return at_step(state, lab, lesson, 0)
+
+    def fetch_and_start(state: State, lab: Lab) -> State:
+        for name in missing:
+            lab.models.fetch(name).result()
+        return at_step(state, lab, lesson, 0)
+
+    size = byte_size(sum(PRETRAINED[name].size for name in missing))
+    text = f"“{lesson.title}” needs {' and '.join(missing)}: {size} from huggingface.co, fetched once."
+    return state.overlaying(dialog=Question("Download it?", text, fetch_and_start, "downloads it", "goes back"))
+
+
 def at_step(state: State, lab: Lab, lesson: Lesson, number: int) -> State:
     """Every step starts afresh, so that it is the same whichever way it was reached."""
     home = state.overlay.tour.home if state.overlay.tour else state.overlaying(dialog=None, message=None)
@@ -37,7 +59,9 @@ def at_step(state: State, lab: Lab, lesson: Lesson, number: int) -> State:
         asked = configured(fresh.looking(lesson=state.focus.lesson), step.settings, lab)
     except InputError as error:
         raise InputError(f"{step.place}: {error}") from error
-    return asked.overlaying(tour=Bookmark(lesson, number, home, appearance.style, asked))
+    so_far = state.overlay.tour
+    guesses = so_far.first_guesses if so_far and so_far.lesson is lesson else ()
+    return asked.overlaying(tour=Bookmark(lesson, number, home, appearance.style, asked, first_guesses=guesses))
 
 
 def reveal(state: State, lab: Lab) -> State:
@@ -52,19 +76,26 @@ def reveal(state: State, lab: Lab) -> State:
 
 
 def go_on(state: State, lab: Lab, _: str) -> State:
-    bookmark, lessons = _bookmark(state), built_in_lessons()
+    bookmark = _bookmark(state)
     if bookmark.has_more_to_show:
         return reveal(state, lab)
     if bookmark.number + 1 < len(bookmark.lesson.steps):
         return at_step(state, lab, bookmark.lesson, bookmark.number + 1)
-    following = lessons.index(bookmark.lesson) + 1 if bookmark.lesson in lessons else state.focus.lesson
-    ended = leave(state, lab, "").looking(lesson=following % len(lessons))
-    return ended.saying(f"That was the end of “{bookmark.lesson.title}”")
+    if not bookmark.finished:
+        return state.overlaying(tour=replace(bookmark, finished=True))
+    if following := lesson_after(bookmark.lesson):
+        return start(leave(state, lab, "").looking(lesson=built_in_lessons().index(following)), lab, following)
+    return leave(state, lab, "")
+
+
+def lesson_after(lesson: Lesson) -> Lesson | None:
+    lessons = built_in_lessons()
+    return lessons[lessons.index(lesson) + 1] if lesson in lessons[:-1] else None
 
 
 def go_back(state: State, lab: Lab, _: str) -> State:
     bookmark = _bookmark(state)
-    number = bookmark.number if bookmark.shown else max(0, bookmark.number - 1)
+    number = bookmark.number if bookmark.shown or bookmark.finished else max(0, bookmark.number - 1)
     return at_step(state, lab, bookmark.lesson, number)
 
 
@@ -72,7 +103,9 @@ def guess(state: State, lab: Lab, digit: str) -> State:
     bookmark = _bookmark(state)
     if int(digit) > (count := len(bookmark.step.guesses)):
         raise InputError(f"guess from 1 to {count}")
-    return reveal(state.overlaying(tour=replace(bookmark, guessed=int(digit))), lab)
+    guesses = {bookmark.number: int(digit) == bookmark.step.answer} | dict(bookmark.first_guesses)
+    bookmark = replace(bookmark, guessed=int(digit), first_guesses=tuple(guesses.items()))
+    return reveal(state.overlaying(tour=bookmark), lab)
 
 
 def leave(state: State, lab: Lab, _: str) -> State:
@@ -85,7 +118,7 @@ def step_menu(state: State, lab: Lab, way: str) -> State:
 
 
 def start_selected(state: State, lab: Lab, _: str) -> State:
-    return at_step(state, lab, built_in_lessons()[state.focus.lesson], 0)
+    return start(state, lab, built_in_lessons()[state.focus.lesson])
 
 
 def start_numbered(state: State, lab: Lab, number: str) -> State:

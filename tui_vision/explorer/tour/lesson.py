@@ -1,12 +1,17 @@
 """A lesson, and a place in one."""
 
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from tui_vision.explorer.appearance import PictureStyle
 from tui_vision.options.table import Given
 
 S = TypeVar("S")  # the state, which holds a bookmark and so cannot be imported here
+
+
+class Staging(NamedTuple):
+    only: tuple[str, ...] = ()  # the exhibits that stand in for the view; none means the whole view
+    highlight: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +25,8 @@ class LessonStep:
     answer: int | None  # counted from 1
     then: str
     claims: tuple[str, ...]
+    staging: Staging
+    result_staging: Staging
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +35,8 @@ class Lesson:
     title: str
     summary: str
     steps: tuple[LessonStep, ...]
+    recap: tuple[str, ...]
+    models: frozenset[str]  # all that it names
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +48,8 @@ class Bookmark(Generic[S]):
     asked: S  # as the step set it up. The text speaks of this, however far the user wanders
     shown: S | None = None  # with the result
     guessed: int | None = None
+    first_guesses: tuple[tuple[int, bool], ...] = ()  # the step, and whether the guess was right
+    finished: bool = False  # and so showing the recap
 
     @property
     def step(self) -> LessonStep:
@@ -49,8 +60,12 @@ class Bookmark(Generic[S]):
         return self.asked if self.shown is None else self.shown
 
     @property
+    def staging(self) -> Staging:
+        return self.step.staging if self.shown is None else self.step.result_staging
+
+    @property
     def has_more_to_show(self) -> bool:
-        return self.shown is None and bool(self.step.then)
+        return self.shown is None and bool(self.step.then) and not self.finished
 
     @property
     def awaits_guess(self) -> bool:

@@ -12,13 +12,14 @@ from tui_vision.data.reading import reading
 from tui_vision.errors import InputError, unknown
 from tui_vision.explorer.settings import SETTINGS
 from tui_vision.explorer.tour.figures import CLAIM, FIGURE, figures_in, parse_figure
-from tui_vision.explorer.tour.lesson import Lesson, LessonStep
+from tui_vision.explorer.tour.lesson import Lesson, LessonStep, Staging
 from tui_vision.models import RECIPES
+from tui_vision.models.pretrained import PRETRAINED
 from tui_vision.options.table import Given
 
 MAX_TEXT = 500
 MAX_BYTES = 1_000_000
-_LESSON_FIELDS: dict[str, type] = {"title": str, "summary": str, "set": dict, "step": list}
+_LESSON_FIELDS: dict[str, type] = {"title": str, "summary": str, "recap": list, "set": dict, "step": list}
 _STEP_FIELDS: dict[str, type] = {
     **{"set": dict, "say": str, "press": str, "guess": list},
     **{"answer": int, "show": dict, "then": str, "claims": list},
@@ -28,7 +29,8 @@ _KINDS = {str: "text in quotes", dict: "a table of settings", list: "a list", in
 
 @cache
 def built_in_lessons() -> tuple[Lesson, ...]:
-    return tuple(map(read_lesson, sorted(Path(__file__).with_name("lessons").glob("*.toml"))))
+    paths = Path(__file__).with_name("lessons").glob("*.toml")
+    return tuple(map(read_lesson, sorted(paths, key=lambda path: int(path.name.partition("-")[0]))))
 
 
 def read_lesson(path: Path) -> Lesson:
@@ -52,7 +54,14 @@ def read_lesson(path: Path) -> Lesson:
         place = f"{path}, step {number}" + (f" (line {lines[number - 1]})" if len(lines) == len(table["step"]) else "")
         with placed_at(place):
             steps.append(_step(fields, shared, place))
-    return Lesson(path.stem.lstrip("0123456789-"), table["title"], table.get("summary", ""), tuple(steps))
+    name, recap = path.stem.lstrip("0123456789-"), tuple(" ".join(str(line).split()) for line in table.get("recap", ()))
+    models = frozenset(model for step in steps for given in _all_settings(step) for model in given.get("model", ()))
+    return Lesson(name, table["title"], table.get("summary", ""), tuple(steps), recap, models)
+
+
+def _all_settings(step: LessonStep) -> list[Given]:
+    figures = figures_in(step.say, step.then, *step.claims)
+    return [step.settings, step.show, *(parse_figure(figure)[2] for figure in figures)]
 
 
 def _step(fields: Any, shared: Given, place: str) -> LessonStep:
@@ -71,21 +80,27 @@ def _step(fields: Any, shared: Given, place: str) -> LessonStep:
             raise InputError(f"a claim compares a figure, as in '{{accuracy}} > 0.9'; got {claim!r}")
     for figure in figures_in(say, then, *claims):
         _settings(parse_figure(figure)[2])
-    return LessonStep(
-        place, {**shared, **_settings(fields.get("set", {}))}, say, press, show, guesses, answer, then, claims
-    )
+    settings = {**shared, **_settings(fields.get("set", {}))}
+    staging = _staging(settings, Staging())
+    result_staging = _staging(show, staging)
+    settings, show = ({name: given[name] for name in given if name in SETTINGS} for given in (settings, show))
+    return LessonStep(place, settings, say, press, show, guesses, answer, then, claims, staging, result_staging)
+
+
+def _staging(given: Given, before: Staging) -> Staging:
+    return Staging(tuple(given.get("only", before.only)), tuple(given.get("highlight", before.highlight)))
 
 
 def _settings(table: dict[str, Any]) -> Given:
-    settings = {}
+    settings, known, models = {}, [*SETTINGS, *Staging._fields], [*RECIPES, *PRETRAINED]
     for name, value in table.items():
-        if name not in SETTINGS:
-            raise unknown("setting", name, SETTINGS)
+        if name not in known:
+            raise unknown("setting", name, known)
         items = value if isinstance(value, list) else [value]
         settings[name] = [("yes" if item else "no") if isinstance(item, bool) else str(item) for item in items]
     for model in settings.get("model", []):
-        if model not in RECIPES:
-            raise InputError(f"a lesson runs no code, so its models are {', '.join(RECIPES)}; got {model!r}")
+        if model not in models:
+            raise InputError(f"a lesson runs no code, so its models are {', '.join(models)}; got {model!r}")
     return settings
 
 

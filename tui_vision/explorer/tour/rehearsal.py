@@ -10,9 +10,10 @@ from tui_vision.explorer.controls import Controls
 from tui_vision.explorer.settings import configured, started
 from tui_vision.explorer.state import State
 from tui_vision.explorer.tour.figures import figures_in, value_of
-from tui_vision.explorer.tour.flow import at_step, reveal
+from tui_vision.explorer.tour.flow import at_step, missing_downloads, reveal
 from tui_vision.explorer.tour.lesson import Lesson
 from tui_vision.explorer.tour.reader import built_in_lessons, placed_at, read_lesson
+from tui_vision.options.table import one_of
 
 
 def find_lesson(wanted: str, controls: Controls[State]) -> Lesson:
@@ -24,18 +25,21 @@ def find_lesson(wanted: str, controls: Controls[State]) -> Lesson:
         choices = [f"{number} or {lesson.name}" for number, lesson in enumerate(built_in_lessons(), 1)]
         raise unknown("lesson", wanted, [*choices, "FILE.toml"])
     lesson = read_lesson(user_path(wanted))
-    _check_keys(lesson, controls)
-    _rehearse(lesson, controls)
+    _check_names(lesson, controls)
+    if not missing_downloads(lesson):
+        _rehearse(lesson, controls)
     return lesson
 
 
-def _check_keys(lesson: Lesson, controls: Controls[State]) -> None:
+def _check_names(lesson: Lesson, controls: Controls[State]) -> None:
     actions = [action for group in controls.groups for action in group.actions if action.for_lessons]
     allowed = sorted({key for action in actions for keys in action.keys for key in keys.split()})
     for step in lesson.steps:
         with placed_at(step.place):
             if step.press is not None and step.press not in allowed:
                 raise unknown("key", step.press, allowed)
+            for name in (*step.staging.only, *step.result_staging.only):
+                one_of("exhibit", name, controls.exhibits)
 
 
 def _rehearse(lesson: Lesson, controls: Controls[State]) -> None:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from tui_vision.explorer import results
 from tui_vision.explorer.results import Answer, Standing, model_of, standing
 from tui_vision.explorer.state import State
 from tui_vision.explorer.subject import Subject
@@ -11,6 +12,7 @@ from tui_vision.models.user import describe_feeding
 from tui_vision.ui.drawing.canvas import Canvas, Piece, length, shortened
 from tui_vision.ui.drawing.charts import bar, columns, sparkline
 from tui_vision.ui.drawing.layout import tiles
+from tui_vision.ui.drawing.lettering import large_text
 from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED, NEGATIVE, POSITIVE, TEXT
 from tui_vision.ui.panels.status import LARGE_FALL, coverage, model_title, not_ready
 from tui_vision.ui.scene import Scene, models_that_fit
@@ -208,3 +210,19 @@ def _class_columns(canvas: Canvas, answer: Answer) -> None:
     for place, label in enumerate(shown):
         name = answer.classes[label], BOLD if label == answer.likeliest else MUTED
         canvas.part(place * step, canvas.height - 1, step - 1).write_centred(0, name)
+
+
+def paint_large_answer(canvas: Canvas, scene: Scene, is_blank: bool) -> None:
+    name = scene.state.lineup.chosen
+    outcome, title = (
+        results.answer(scene.state, scene.lab, name),
+        f"{shortened(name, canvas.width - 10, keep_end=True)} says",
+    )
+    said = None if is_blank else outcome.value
+    inside = canvas.box((title, BOLD), f"{said.name}, {said.probability:.0%} sure" if said else "")
+    if said:
+        large_text(inside.part(1, 0, inside.width - 2), scene.appearance, said.name, verdict_ink(said))
+    elif is_blank:
+        inside.write_centred(inside.height // 2, ("blank", MUTED))
+    else:
+        not_ready(inside.part(1, inside.height // 2), outcome, name)

@@ -7,15 +7,12 @@ from tui_vision.data import PREPARATION, Picture
 from tui_vision.explorer.actions.drawing import is_drawing, on_pad
 from tui_vision.explorer.actions.pointing import PAD_STEPS
 from tui_vision.explorer.background.scheduler import in_one_step
-from tui_vision.explorer.results import answer
-from tui_vision.explorer.subject import Subject, for_models
+from tui_vision.explorer.subject import for_models
 from tui_vision.robustness.pictures import prepared
-from tui_vision.ui.drawing.canvas import Canvas, shortened
-from tui_vision.ui.drawing.lettering import large_text
+from tui_vision.ui.drawing.canvas import Canvas
 from tui_vision.ui.drawing.pictures import fit, in_blocks, picture
 from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED, NEGATIVE, SELECTED
 from tui_vision.ui.panels import standings
-from tui_vision.ui.panels.status import not_ready
 from tui_vision.ui.scene import Scene
 
 
@@ -45,7 +42,7 @@ def paint(canvas: Canvas, scene: Scene) -> None:
         ("what models get", BOLD), (description, ACCENT) if description else dimensions(state.dataset.shape)
     )
     picture(inside, scene.appearance, subject.altered, subject.scale)
-    _answer(boxes.part(given.width + 1), scene, subject)
+    standings.paint_large_answer(boxes.part(given.width + 1), scene, subject.blank)
     if table_height > 1:
         standings.paint(side.part(y=boxes.height), scene, subject)
 
@@ -60,19 +57,6 @@ def _pad(canvas: Canvas, scene: Scene, own: Picture) -> None:
     pad.spot("pad", range(PAD_STEPS), range(PAD_STEPS))
     tip = "[]" if pen.erasing else "##" if pen.down else "()"
     pad.write(round(pen.column * pad.width) - 1, int(pen.row * pad.height), (tip, SELECTED))
-
-
-def _answer(canvas: Canvas, scene: Scene, subject: Subject) -> None:
-    name = scene.state.lineup.chosen
-    outcome, title = answer(scene.state, scene.lab, name), f"{shortened(name, canvas.width - 10, keep_end=True)} says"
-    said = None if subject.blank else outcome.value
-    inside = canvas.box((title, BOLD), f"{said.name}, {said.probability:.0%}" if said else "")
-    if said:
-        large_text(inside.part(1, 0, inside.width - 2), scene.appearance, said.name, ACCENT)
-    elif subject.blank:
-        inside.write_centred(inside.height // 2, ("blank", MUTED))
-    else:
-        not_ready(inside.part(1, inside.height // 2), outcome, name)
 
 
 def _steps(canvas: Canvas, scene: Scene, own: Picture) -> None:

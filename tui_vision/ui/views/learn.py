@@ -8,6 +8,7 @@ from tui_vision.core import Array, convolve, relu
 from tui_vision.core.arrays import luminance
 from tui_vision.explorer.learning import learning
 from tui_vision.explorer.subject import for_models
+from tui_vision.models.learning import Snapshot
 from tui_vision.ui.drawing.canvas import Canvas
 from tui_vision.ui.drawing.charts import Curve, curve_key, plot
 from tui_vision.ui.drawing.layout import tiles, window
@@ -34,10 +35,8 @@ def paint_convnet(canvas: Canvas, scene: Scene) -> None:
         canvas, state, (status, ACCENT | BOLD), (counter, MUTED), ("on" if training.augment else "off", ACCENT)
     )
     room = max(8, body.height - max(_CURVES_HEIGHT, body.height // 3))
-    used = _first_layer(body.part(height=room), scene, history[0].kernels, now.kernels)
-    curves = now.train_accuracy, now.validation_accuracy
-    title = f"accuracy, after {now.images_seen:,} images"
-    _curves(body.part(y=used), scene, title, curves, now.step / now.steps, ["0", f"{now.steps} steps"])
+    used = paint_kernels(body.part(height=room), scene, history[0].kernels, now.kernels)
+    paint_progress(body.part(y=used), scene, now)
     if now.kernels.ndim == 4:
         canvas.remarks.append("Each square is a 3×3 kernel, drawn in the colours that it looks for")
     elif in_blocks(scene.appearance) and scene.appearance.colours:
@@ -46,7 +45,12 @@ def paint_convnet(canvas: Canvas, scene: Scene) -> None:
         canvas.remarks.append("Each square is a 3×3 kernel: + weights look for ink, and - for no ink")
 
 
-def _first_layer(canvas: Canvas, scene: Scene, at_the_start: Array, now: Array) -> int:
+def paint_progress(canvas: Canvas, scene: Scene, now: Snapshot) -> None:
+    curves, title = (now.train_accuracy, now.validation_accuracy), f"accuracy, after {now.images_seen:,} images"
+    _curves(canvas, scene, title, curves, now.step / now.steps, ["0", f"{now.steps} steps"])
+
+
+def paint_kernels(canvas: Canvas, scene: Scene, at_the_start: Array, now: Array) -> int:
     """The kernels as they began and as they are, and with room, what they find. Returns the rows used."""
     image = for_models(scene.state).altered
     kernel_rows = 3 if canvas.height < 28 else 6

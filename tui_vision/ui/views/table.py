@@ -21,11 +21,12 @@ from tui_vision.explorer.layers import EXAMPLE
 from tui_vision.explorer.state import State
 from tui_vision.explorer.tour import flow
 from tui_vision.ui.scene import paint_page
-from tui_vision.ui.views import draw, learn, tour
+from tui_vision.ui.views import draw, learn
 from tui_vision.ui.views.bank.view import paint_bank
 from tui_vision.ui.views.explore.view import paint_explore
 from tui_vision.ui.views.layers import view as layers_view
 from tui_vision.ui.views.robustness import confusion, curves, occlusion, shifts, standard
+from tui_vision.ui.views.tour import menu
 
 _ARROWS = {"left h": "left", "up k": "up", "down j": "down", "right l": "right"}
 _DIAGONALS = {"home": "up-left", "pageup": "up-right", "end": "down-left", "pagedown": "down-right"}
@@ -234,7 +235,7 @@ DRAW = View(
 
 TOUR = View(
     "tour",
-    tour.paint,
+    menu.paint,
     keys=(
         keys(
             "Tour",

@@ -18,7 +18,7 @@ _ENDINGS = {"absolute": ", and its absolute value is ", "relu": ", and after ReL
 def inspector(canvas: Canvas, state: State, inspection: Inspection) -> int:
     """The cell's sum, and then the map's size. Returns the rows used."""
     canvas = canvas.part(1)
-    used = _cell(canvas, state, inspection)
+    used = write_sum(canvas, state, inspection)
     window, (rows, columns) = inspection.window, inspection.source_shape
     source, reader = ("map", "window") if inspection.weights is None else ("image", "kernel")
     shape = window.output_shape((rows, columns))
@@ -26,7 +26,7 @@ def inspector(canvas: Canvas, state: State, inspection: Inspection) -> int:
     return canvas.paragraph(used, f"size {text}", MUTED)
 
 
-def _cell(canvas: Canvas, state: State, inspection: Inspection) -> int:
+def write_sum(canvas: Canvas, state: State, inspection: Inspection) -> int:
     assert state.focus.cursor is not None
     (_, row, column), how = state.focus.cursor, state.setup.dials.how
     inputs, weights, value = inspection.inputs, inspection.weights, number(inspection.value, 4)

@@ -34,7 +34,7 @@ def paint(canvas: Canvas, scene: Scene) -> None:
         fall = f" {found.occlusion.probability:.0%}→{found.occlusion.lowest_probability:.0%} "
         said = shortened(found.answer, max(tile.width // 3, tile.width - len(fall) - length(name) - 5))
         title = f"{shortened(name, tile.width - len(fall) - length(said) - 5, keep_end=True)}: {said}"
-        heat = _standing_out(found.occlusion.reliance)
+        heat = standing_out(found.occlusion.reliance)
         below = tile.rule(title, (fall, MUTED)).part(width=tile.width - 1)
         picture(below, appearance, found.occlusion.image, found.scale, ink=ACCENT, heat=heat)
     picture(first.rule("the image").part(width=first.width - 1), appearance, image, white)
@@ -42,7 +42,7 @@ def paint(canvas: Canvas, scene: Scene) -> None:
     canvas.remarks.append(f"A blank patch hurts most on the {marked}. Probability: uncovered→at worst")
 
 
-def _standing_out(reliance: Array) -> Array:
+def standing_out(reliance: Array) -> Array:
     """From 0 to 1. Most places matter a little, and would hide the image if they were all lit."""
     above_the_rest: Array = (reliance - reliance.min()) / (float(np.ptp(reliance)) or 1.0)
     return above_the_rest**2

@@ -1,0 +1,23 @@
+"""The menu of lessons."""
+
+from tui_vision.explorer.tour.reader import built_in_lessons
+from tui_vision.ui.drawing.canvas import Canvas
+from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED, SELECTED
+from tui_vision.ui.scene import Scene
+
+
+def paint(canvas: Canvas, scene: Scene) -> None:
+    lessons, selected = built_in_lessons(), scene.state.focus.lesson
+    spacing = max(1, min(3, (canvas.height - 2) // len(lessons)))
+    menu = canvas.centred(70, spacing * len(lessons) + (4 if spacing == 1 else 2))
+    menu.write(0, 0, ("Short lessons,", BOLD), (" from one pixel to a real network. Take them in order.", MUTED))
+    for place, lesson in enumerate(lessons):
+        y, is_selected = 2 + place * spacing, place == selected
+        number = f"{'▸' if is_selected else ' '}{place + 1:2} ", SELECTED if is_selected else ACCENT
+        menu.write(0, y, number, " ", (lesson.title, ACCENT | BOLD if is_selected else BOLD))
+        if spacing > 1:
+            menu.write(5, y + 1, (lesson.summary, MUTED))
+        menu.part(0, y, height=spacing).spot(f"lesson {place + 1}")
+    if spacing == 1:
+        menu.write(0, menu.height - 1, lessons[selected].summary)
+    canvas.remarks.append("The explorer's keys work inside a lesson, and every number is computed")
