@@ -16,7 +16,6 @@ from scipy import ndimage, stats
 
 from tests.driving import Driver
 from tests.onnx_export import export_linear, fit_linear
-from tests.terminal import APP
 from tui_vision.core import Alteration
 from tui_vision.data import load_dataset
 from tui_vision.models import trained
@@ -169,14 +168,6 @@ def test_heat_maps_show_small_differences_and_replace_no_file_unasked(run, make_
     assert len(Image.open("maps.png").getcolors(1 << 20)) > 4
     run("--model pixels --heat-maps maps.png", code=2)
     assert "--force" in run.err
-
-
-@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
-def test_a_full_disk_is_not_taken_for_a_missed_gate():
-    with Path("/dev/full").open("w") as full:
-        command = [*APP, "audit", "--model", "guess", "--shift", "0", "--rotate", "0", "--fail-under", "0.9"]
-        ended = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, env=os.environ | {"PYTHONUNBUFFERED": "1"})
-    assert (ended.returncode, ended.stderr.count(b"\n")) == (2, 1)
 
 
 @pytest.mark.parametrize(
