@@ -36,6 +36,7 @@ def is_module(model: object) -> bool:
 
 
 def open_module(name: str, module: Any, lock: AbstractContextManager[Any]) -> Opened:
+    _keep_freed_memory()
     run = _Runner(module, lock)
     kernels = next((weights for weights in module.parameters() if weights.ndim == 4), None)
     own_channels = kernels.shape[1] if kernels is not None and kernels.shape[1] in (1, 3) else None
@@ -49,6 +50,14 @@ def open_module(name: str, module: Any, lock: AbstractContextManager[Any]) -> Op
         return Intake(ask, "channels first", channels, values_at_once, takes_views=channels == 3)
 
     return Opened(name, intake_for, [_declared_by(module)], _LockedLayers(TorchLayers(module), lock))
+
+
+def _keep_freed_memory() -> None:
+    """Linux's allocator hands each freed map back to the system, and fetching it again takes a fifth of a call's time.
+
+    It stops doing so for blocks up to the largest that it has seen freed, to a limit of 32 MiB. So free one such block.
+    """
+    np.empty(31 * 2**20, np.uint8)
 
 
 class _Runner:
