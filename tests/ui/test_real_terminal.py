@@ -72,7 +72,7 @@ def test_every_ending_gives_the_terminal_back(ending):
 
 
 def test_a_crash_gives_the_terminal_back_and_is_reported():
-    script = "import tui_vision.ui.views.bank as b; b.paint = lambda *_: 1 / 0; import tui_vision.__main__"
+    script = "import tui_vision.ui.views.bank.view as b; b.bank_maps = lambda *_: 1 / 0; import tui_vision.__main__"
     with Terminal([sys.executable, "-c", script, "--model", "pixels"]) as terminal:
         terminal.wait_for("96.1%")
         terminal.send("tab")

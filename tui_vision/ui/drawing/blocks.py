@@ -11,7 +11,7 @@ from tui_vision.ui.drawing.styles import PAPER
 # A character's place, in binary, says which quarters it inks: 1 and 2 are the top two, 4 and 8 the bottom two.
 _QUARTERS = codes(" ▘▝▀▖▌▞▛▗▚▐▜▄▙▟█")
 _TOP, _BOTTOM = 3, 12
-_FLAT = 6  # of 255; quarters that differ by less are drawn as one colour, which costs half the bytes
+_FLAT = 10  # of 255; quarters that differ by less are drawn as one colour, which costs half the bytes
 
 
 def paint_dots(area: Canvas, dots: Array, colours: int) -> None:

@@ -12,7 +12,7 @@ FOOT_HEIGHT = 4  # the least for a histogram under the maps
 _CHART_HEIGHT = 7
 _NARROWEST = 8
 _LEGIBLE = 16  # columns; a map is made this wide before more stages are shown
-_NARROWEST_PHOTOGRAPH = 30
+_NARROWEST_PHOTOGRAPH = 26
 
 
 class Needs(NamedTuple):

@@ -59,7 +59,7 @@ def one_large_panel(canvas: Canvas, count: int, shape: tuple[int, ...], blocks: 
     columns, rows = fit(shape, canvas.width - _SIDE_WIDTH - 2, canvas.height - words_height - 2, blocks)
     large = canvas.part(0, 0, max(columns, _NARROWEST + 14) + 2, max(rows, 4) + 2)
     side = canvas.part(large.width)
-    maps = side.part(height=side.height - answers_height)
+    maps = side.part(height=min(side.height - answers_height, side.height * (3 if count == 2 else 4) // 5))
     frames = [large]
     for shown in range(count - 1, 0, -1):
         parts = tiles(maps, shown, shape[1], shape[0] / 2)

@@ -16,6 +16,7 @@ from tui_vision.ui.views.explore.layout import Layout, equal_panels, one_large_p
 from tui_vision.ui.views.explore.summary import summary
 
 _MAPS = {"convolved", "pooled"}
+_ROOM_FOR_A_THIRD = 90  # columns; in fewer, a photograph's third picture shows little and slows every key
 _COUNTABLE = 16  # pixels a side
 
 
@@ -63,7 +64,11 @@ def _panel_names(state: State, canvas: Canvas) -> tuple[str, ...]:
     if inspected:
         fits_three = is_figure(state) and canvas.width // 3 >= 2 * (width + 4) + 2
         return every[1:] if fits_three else inspected
-    return every if is_figure(state) or state.appearance.numbers else ("altered", "convolved", "pooled", "original")
+    if is_figure(state) or state.appearance.numbers:
+        return every
+    if is_photograph(state) and canvas.width < _ROOM_FOR_A_THIRD:
+        return "altered", "convolved"
+    return "altered", "convolved", "pooled", "original"
 
 
 def _layout(
