@@ -1,39 +1,93 @@
-import re
+from pathlib import Path
 
+import numpy as np
 import pytest
+from scipy.signal import correlate2d
 
 from tests.driving import Driver
+from tests.touring import take_lesson, take_steps
+from tui_vision.cli import main
+from tui_vision.explorer.tour import flow, race
 from tui_vision.errors import InputError
-from tui_vision.explorer.tour.figures import filled, holds
 from tui_vision.explorer.tour.flow import at_step
 from tui_vision.explorer.tour.reader import built_in_lessons
 from tui_vision.explorer.tour.rehearsal import find_lesson
 from tui_vision.ui.controls import CONTROLS
 
 
-@pytest.mark.parametrize("number", range(1, 10))
+RELEASED_LESSONS = sorted((Path(__file__).parents[1] / "lessons").glob("format-1-*.toml"))
+
+
+@pytest.mark.parametrize("number", range(1, 11))  # The last needs real weights, and is among those tests.
 def test_every_step_fits_and_every_claim_holds(number, warm_cache):
-    driver = Driver("--view tour").press(str(number))
-    for step in built_in_lessons()[number - 1].steps:
-        assert driver.state.overlay.tour.step is step
-        for text, key in ((step.say, str(step.answer or step.press or "enter")), (step.then, "enter")):
-            place = driver.state.overlay.tour
-            said = filled(text, place.shown or place.asked, driver.lab)
-            assert not re.search(r"[…{]|\[\w", said), said
-            assert said in " ".join(driver.text.split())
-            assert driver.text.split("\n")[17].startswith("─"), "the text needs more than four lines"
-            if place.shown:
-                assert [claim for claim in step.claims if not holds(claim, place.shown, driver.lab)] == []
-            driver.press(key)
-    assert (driver.state.view.name, driver.state.overlay.tour) == ("tour", None)
+    take_lesson(number)
 
 
 def test_the_explorer_stays_live_and_the_text_stays_true():
     driver = Driver("--view tour").press("1 enter enter s")
     assert "down 1" in driver.text
-    assert "Not quite. 46 of the 64 changed" in driver.press("1").text
+    assert "Not quite. The 46 lit numbers have changed" in driver.press("1").text
     assert driver.press("backspace backspace").state.overlay.tour.number == 0
     assert driver.press("escape").state.setup.index == 10
+
+
+def test_only_the_first_guess_counts_and_the_recap_leads_to_the_next_lesson():
+    driver = Driver("--view tour").press("3 enter enter 3 backspace 1 enter 2 enter")
+    assert "You guessed 1 of 2 correctly." in driver.text
+    assert driver.press("enter").state.overlay.tour.lesson is built_in_lessons()[3]
+
+
+def test_a_step_shows_only_what_it_names_and_keeps_the_users_style():
+    driver = Driver("--view tour").press("1 H")
+    assert "pooled" not in driver.text
+    assert driver.press("enter enter 3 enter enter enter").state.appearance.style == "blocks"
+
+
+def test_the_real_network_asks_before_it_downloads(monkeypatch):
+    monkeypatch.setattr(flow, "downloaded_folder", lambda name: None)
+    driver = Driver("--view tour").press("up enter")
+    assert "Download it?" in driver.text
+    assert "MB" in driver.text
+    assert driver.press("escape").state.overlay.tour is None
+
+
+def test_the_race_is_fair():
+    images, kernels = np.random.default_rng(0).random((3, 8, 8)), np.random.default_rng(1).random((2, 3, 3))
+    expected = np.array([[correlate2d(image, kernel, "valid") for kernel in kernels] for image in images])
+    np.testing.assert_allclose(race.loops(images, kernels).reshape(expected.shape), expected)
+    np.testing.assert_allclose(race.tensors(images, kernels).transpose(0, 3, 1, 2), expected)
+
+
+@pytest.mark.parametrize("path", RELEASED_LESSONS, ids=lambda path: path.stem)
+def test_lesson_files_of_format_1_still_run(path, warm_cache):
+    driver = Driver()
+    lesson = find_lesson(str(path), CONTROLS)
+    driver.session.state = at_step(driver.state, driver.lab, lesson, 0)
+    take_steps(driver, lesson)
+
+
+@pytest.mark.parametrize(
+    ("step", "code", "said"),
+    [
+        ('say = "{accuracy}"\nclaims = ["{accuracy} > 0.9"]', 0, "true claims 1 of 1"),
+        ('say = "x"\nclaims = ["{accuracy} > 0.99"]', 1, "it reads 96.1% > 0.99"),
+        ('say = "{accuracy kernel=blur}"', 2, "kernel=blur cannot affect"),
+    ],
+)
+def test_check_reports_false_claims_and_idle_options(tmp_path, capsys, step, code, said):
+    (tmp_path / "mine.toml").write_text(f'title = "Mine"\nset = {{model = "pixels"}}\n[[step]]\n{step}\n')
+    assert main(["tour", str(tmp_path / "mine.toml"), "--check"]) == code
+    assert said in capsys.readouterr().out
+
+
+def test_a_handout_has_the_figures_and_pictures_and_replaces_nothing(tmp_path):
+    handout = tmp_path / "one.md"
+    assert main(["tour", "1", "--handout", str(handout)]) == 0
+    text = handout.read_text(encoding="utf-8")
+    assert "falls to 46.3%" in text
+    assert "@@" in text
+    assert main(["tour", "2", "--handout", str(handout)]) == 2
+    assert handout.read_text(encoding="utf-8") == text
 
 
 def lesson_from(tmp_path, text):
@@ -65,6 +119,7 @@ def test_a_teachers_lesson_runs_and_a_false_claim_is_owned_up_to(tmp_path):
         ('say = "x"\nset = {dials = "window=20"}', "step 2.*larger than"),
         ('say = "{confused 1 x}"', "step 2.*unknown class"),
         ('say = "{cell}"', "step 2.*inspect"),
+        ('say = "x"\nset = {only = "kernal"}', "step 2.*unknown exhibit"),
         ('say = "{__import__}"', "unknown figure"),
     ],
 )

@@ -12,6 +12,7 @@ def tiles(canvas: Canvas, count: int, width: float, height: float) -> list[Canva
         return min(canvas.width // columns / width, canvas.height // math.ceil(count / columns) / height)
 
     columns = max(range(count, 0, -1), key=roominess)
+    columns = math.ceil(count / math.ceil(count / columns))  # Even rows: four and four, not five and three.
     across, down = canvas.width // columns, canvas.height // math.ceil(count / columns)
     margin = (canvas.width - across * columns) // 2
     return [

@@ -55,7 +55,7 @@ def paint_kernels(canvas: Canvas, scene: Scene, at_the_start: Array, now: Array)
     image = for_models(scene.state).altered
     kernel_rows = 3 if canvas.height < 28 else 6
     map_rows = min(canvas.height - 2 * kernel_rows - 3, max(8, (max(image.shape[:2]) + 1) // 2), 16)
-    has_maps = map_rows >= min(max(image.shape[:2]) / 2, 14)
+    has_maps = map_rows >= min(max(image.shape[:2]) / 2, 7)
     step = max(2 * kernel_rows, 2 * map_rows if has_maps else 0) + 2
     shown = window(len(now), scene.state.focus.training.kernel, (canvas.width - _LABEL_WIDTH) // step)
     count = f" {shown[0] + 1}-{shown[-1] + 1} of {len(now)} ↑↓ "

@@ -60,11 +60,11 @@ def bank(canvas: Canvas, scene: Scene, staging: Staging) -> None:
     stage = stages.get(state.focus.panel or "relu", stages["relu"])
     maps = stage.values[:8]
     for place, (tile, map) in enumerate(zip(tiles(canvas, len(maps), 20, 8), maps, strict=True)):
-        placed = picture(tile.part(3, 0, tile.width - 4), scene.appearance, map, brightest(state, stage), stage.signed)
+        placed = picture(tile.part(3, 0, tile.width - 4, tile.height - 1), scene.appearance, map, brightest(state, stage), stage.signed)
         name = arrow(place, len(stage.values))
         tile.write(
             placed.area.left - tile.left - 3,
-            tile.height // 2,
+            (tile.height - 1) // 2,
             (f" {name} ", SELECTED if name in staging.highlight else BOLD),
         )
 

@@ -31,7 +31,8 @@ def panel(name: str, canvas: Canvas, scene: Scene, staging: Staging) -> None:
     if inspection and inspection.source == name:
         panels.source_panel(canvas, state, map, inspection, sides=True)
     elif cursor and cursor.panel == name:
-        panels.cursor_panel(canvas, state, map, sides=True, pixel_width=None)
+        source_rows = len(inspection.padded) if inspection else 1  # A smaller map must look smaller than its source.
+        panels.cursor_panel(canvas, state, map, sides=True, pixel_width=2 * max(1, (canvas.height - 2) // source_rows))
     else:
         if name in ("original", "altered") and not state.appearance.numbers:
             map = map._replace(values=getattr(in_full(state), name))

@@ -6,9 +6,8 @@ from tui_vision.explorer.results import answer, reliance, standing
 from tui_vision.explorer.subject import for_models
 from tui_vision.explorer.tour.lesson import Staging
 from tui_vision.ui.drawing.canvas import Canvas, length
-from tui_vision.ui.drawing.charts import fine_bar
 from tui_vision.ui.drawing.pictures import picture
-from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED, NEGATIVE, POSITIVE, SELECTED, TEXT
+from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED, NEGATIVE, POSITIVE, SELECTED
 from tui_vision.ui.panels.standings import likeliest, paint_large_answer
 from tui_vision.ui.panels.status import LARGE_FALL, not_ready
 from tui_vision.ui.scene import Scene
@@ -46,8 +45,10 @@ def _scores(canvas: Canvas, scene: Scene, staging: Staging, with_consistency: bo
     title = f"{len(state.dataset.held_out):,} held-out images"
     box = canvas.box((f"{title}, {change}" if with_consistency else f"accuracy on {title}", BOLD))
     labels = ["accuracy", "consistency"] if with_consistency else ["unaltered", change] if is_altered else [""]
-    spacing = max(len(labels) + 1, min(box.height // len(names), len(labels) + 3))
-    chart = box.centred(box.width - 2, spacing * (len(names) - 1) + len(labels) + 1)
+    rows_a_bar = max(1, min((box.height // len(names) - 2) // len(labels), 4))
+    thickness, rows_a_model = max(1, rows_a_bar - 1), 1 + rows_a_bar * len(labels)
+    spacing = min(rows_a_model + 1, max(rows_a_model, box.height // len(names)))
+    chart = box.centred(box.width - 2, spacing * (len(names) - 1) + rows_a_model)
     label_width = max(map(length, labels))
     for place, name in enumerate(names):
         row, area = standing(state, scene.lab, name), chart.part(y=place * spacing, height=spacing)
@@ -61,9 +62,16 @@ def _scores(canvas: Canvas, scene: Scene, staging: Staging, with_consistency: bo
             bars = [(after, now_ink), (float(row.both.consistencies[1]), ACCENT)]
         else:
             bars = [(before, MUTED), (after, now_ink)] if is_altered else [(before, POSITIVE)]
-        for y, (label, (share, ink)) in enumerate(zip(labels, bars, strict=True), 1):
-            x = area.write(1, y, (label.ljust(label_width), MUTED), (f"{share:7.1%} ", TEXT | BOLD))
-            area.write(x, y, (fine_bar(share, area.width - x, scene.appearance), ink))
+        for line, (label, (share, ink)) in enumerate(zip(labels, bars, strict=True)):
+            top = 1 + line * rows_a_bar
+            x = area.write(1, top + (thickness - 1) // 2, (label.ljust(label_width), MUTED), (f"{share:7.1%} ", BOLD))
+            _solid_bar(area.part(x, top, height=thickness), share, ink)
+
+
+def _solid_bar(canvas: Canvas, share: float, ink: int) -> None:
+    filled = round(share * canvas.width)
+    for y in range(canvas.height):
+        canvas.write(0, y, ("█" * filled, ink), ("·" * (canvas.width - filled), MUTED))
 
 
 def occlusion(canvas: Canvas, scene: Scene, staging: Staging) -> None:
