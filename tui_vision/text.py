@@ -67,3 +67,11 @@ def markdown_text(text: str) -> str:
     a \*b\* \<i> \[c](d)
     """
     return re.sub(r"([\\`*_<\[&~]|^[#>+-])", r"\\\1", harmless(text))
+
+
+def counted(count: int, noun: str) -> str:
+    """
+    >>> counted(1, "image"), counted(2000, "pose")
+    ('1 image', '2,000 poses')
+    """
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"

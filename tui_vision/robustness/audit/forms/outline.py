@@ -20,9 +20,10 @@ from tui_vision.robustness.audit.forms.blocks import (
 )
 from tui_vision.robustness.audit.forms.shading import darkness, share_a_scale
 from tui_vision.robustness.audit.forms.verdict import everyone, verdict
-from tui_vision.robustness.audit.forms.words import counted, named, p_value, percent, relayed, some_names, with_interval
+from tui_vision.robustness.audit.forms.words import named, p_value, percent, relayed, some_names, with_interval
 from tui_vision.robustness.poses import MEANING_NOTE
 from tui_vision.shell import shell_command
+from tui_vision.text import counted
 from tui_vision.version import __version__
 
 MISTAKES_LISTED = 3

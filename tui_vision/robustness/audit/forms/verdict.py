@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from tui_vision.robustness.audit.findings import Findings
-from tui_vision.robustness.audit.forms.words import counted, named, p_value, percent, some_names, span
+from tui_vision.robustness.audit.forms.words import named, p_value, percent, some_names, span
 from tui_vision.robustness.audit.records import Comparison
 from tui_vision.robustness.audit.statistics import PairedTest
+from tui_vision.text import counted
 
 
 class Reason(NamedTuple):

@@ -41,14 +41,6 @@ def some_names(names: Sequence[object]) -> str:
     return listed if len(names) <= _NAMES_LISTED else f"{listed} and {len(names) - _NAMES_LISTED:,} more"
 
 
-def counted(count: int, noun: str) -> str:
-    """
-    >>> counted(1, "image"), counted(2000, "pose")
-    ('1 image', '2,000 poses')
-    """
-    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
-
-
 def percent_digits(share: float, decimals: int = 1) -> str:
     """Rounded, except that 100 means all.
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from tui_vision.explorer import maps
 from tui_vision.explorer.subject import for_kernels, shape_for_kernels
 from tui_vision.explorer.tour.lesson import Staging
-from tui_vision.robustness.audit.forms.words import counted
+from tui_vision.text import counted
 from tui_vision.ui.drawing.canvas import Canvas
 from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED, TEXT
 from tui_vision.ui.panels.sizes import size_sum
