@@ -45,7 +45,7 @@ def test_the_example_lesson(tmp_path):
     driver = Driver()
     lesson = find_lesson(str(tmp_path / "example.toml"), CONTROLS)
     driver.session.state = at_step(driver.state, driver.lab, lesson, 0)
-    assert "Yes. It calls this 3" in driver.press("2").text
+    assert "Correct. It calls this 3" in driver.press("2").text
     assert "do not bear" not in driver.text
 
 
