@@ -54,7 +54,7 @@ class Alteration:
     # fmt: off
     right: float = _kind(Amount(
         neutral=0, low=-10_000, high=10_000, opposite="left", effect=shifted, order=2,
-        controls=(_SHIFT_KEYS, Control("Shift a quarter of a pixel {}", {"<": "leftwards", ">": "rightwards"})),
+        controls=(_SHIFT_KEYS, Control("Shift a quarter pixel {}", {"<": "leftwards", ">": "rightwards"})),
         steps={"left": -1, "right": 1, "leftwards": -0.25, "rightwards": 0.25},
         photograph_sweep=_evenly(0, 4, 0.25),
     ))
