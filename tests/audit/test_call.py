@@ -208,7 +208,7 @@ def test_the_package_imports_nothing_until_the_audit_is_asked_for():
 import sys, tui_vision
 assert "numpy" not in sys.modules
 from tui_vision import audit
-import tui_vision.cli.audit, tui_vision.cli.heat_maps
+import tui_vision.cli.audit, tui_vision.robustness.audit.forms.as_picture
 assert callable(audit)
 assert not {"tui_vision.ui", "tui_vision.explorer", "scipy.stats", "PIL", "torch"} & set(sys.modules)
 """

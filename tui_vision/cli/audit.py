@@ -5,7 +5,6 @@ import sys
 from argparse import Namespace
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from pathlib import Path
 
 from tui_vision.cli.commands import CommandParser
 from tui_vision.cli.output import complain, destination, emit, emit_json
@@ -17,6 +16,7 @@ from tui_vision.models.catalogue import DEFAULT_MODELS, fingerprint_of
 from tui_vision.options.table import DATA_OPTIONS, DIAL_OPTIONS, FEEDING_OPTIONS, MODEL_OPTIONS, OPTIONS, models_from
 from tui_vision.robustness.audit.findings import Findings
 from tui_vision.robustness.audit.forms import as_json, as_text
+from tui_vision.robustness.audit.forms.as_picture import as_picture
 from tui_vision.robustness.audit.forms.outline import outline
 from tui_vision.robustness.audit.forms.verdict import gates, has_passed
 from tui_vision.robustness.audit.forms.words import plain
@@ -82,7 +82,8 @@ def run(arguments: Namespace) -> int:
         for path in reports:
             save_report(path, results, arguments.worst, left_out)
         if picture:
-            _save_heat_maps(picture, list(audited.values()))
+            with save(picture) as file:
+                file.write(as_picture(list(audited.values()), picture.suffix.lower()))
     return work.exit_code or int(any(has_passed(result) is False for result in results))
 
 
@@ -127,19 +128,11 @@ def _print(results: Sequence[Findings], left_out: Sequence[str], arguments: Name
     elif results:
         report = outline(results, as_text.IMAGES_LISTED if worst is None else worst, left_out)
         emit(as_text.as_text(report, arguments.ascii or not writes_unicode()), arguments.ascii)
-    if (
-        arguments.json or not sys.stdout.isatty()
-    ):  # The results went elsewhere, and a log should still say why it failed.
+    # The results went elsewhere, and a log should still say why it failed.
+    if arguments.json or not sys.stdout.isatty():
         for result in results:
             for gate in gates(result):
                 complain(plain(gate.text))
-
-
-def _save_heat_maps(path: Path, results: Sequence[Findings]) -> None:
-    from tui_vision.cli.heat_maps import heat_maps
-
-    with save(path) as file:
-        file.write(heat_maps(results, path.suffix.lower()))
 
 
 def _share(text: str) -> float:

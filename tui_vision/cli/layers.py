@@ -6,9 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tui_vision.cli.commands import CommandParser
-from tui_vision.cli.output import emit, emit_json, table
-from tui_vision.cli.score import feeding_lines
-from tui_vision.cli.workspace import Workspace, workspace
+from tui_vision.cli.output import emit, emit_json
+from tui_vision.cli.workspace import Workspace, feeding_lines, workspace
 from tui_vision.core import Alteration, Array
 from tui_vision.data import Dataset, read_picture
 from tui_vision.errors import InputError
@@ -20,7 +19,7 @@ from tui_vision.progress import completed
 from tui_vision.robustness.layer_changes import NO_LAYERS, LayerChanges, Row, layer_changes
 from tui_vision.robustness.pictures import needs_preparing, picture_data, prepared
 from tui_vision.robustness.presenting import feeding_of, presented
-from tui_vision.text import whole_percent
+from tui_vision.tables import table
 
 _USUAL_MODEL, _USUAL_ALTERATION = "strided", "right=1"
 _USUAL_PHOTOGRAPHS, _USUAL_IMAGES = 20, 200
@@ -107,7 +106,7 @@ def _sample(work: Workspace, limit: int | None) -> Array:
 
 def _answer(model: Model, dataset: Dataset, index: int, alteration: Alteration) -> str:
     (probabilities,) = model.probabilities(presented(model, dataset, int(index), alteration)[None])
-    return f"{model.classes[probabilities.argmax()]} ({whole_percent(float(probabilities.max()))}%)"
+    return f"{model.classes[probabilities.argmax()]} ({probabilities.max():.0%})"
 
 
 def _json_rows(name: str, finding: _Finding) -> list[dict[str, Any]]:

@@ -98,26 +98,6 @@ def _flush_what_was_printed(stdout: TextIO) -> None:
         ctypes.CDLL(None).fflush(None)
 
 
-def width_of(text: str) -> int:
-    """In a terminal's cells, of which some characters take two."""
-    if text.isascii():
-        return len(text)
-    from rich.cells import cell_len
-
-    return cell_len(harmless(text))
-
-
-def table(rows: Sequence[Sequence[str]], left: int = 1, widths: Sequence[int] = ()) -> list[str]:
-    """Aligned columns. The first `left` are text, and the rest figures. By default each is as wide as it needs."""
-    widths = widths or [max(map(width_of, column)) for column in zip(*rows, strict=True)]
-
-    def padded(place: int, cell: str) -> str:
-        padding = " " * (widths[place] - width_of(cell))
-        return cell + padding if place < left else padding + cell
-
-    return ["  ".join(padded(place, cell) for place, cell in enumerate(row)) for row in rows]
-
-
 class ProgressBar:
     """A bar on a terminal, and now and then a line in a log. Quick work shows neither."""
 

@@ -7,9 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tui_vision.cli.commands import CommandParser
-from tui_vision.cli.output import emit, emit_json_list, table, width_of
-from tui_vision.cli.score import feeding_lines
-from tui_vision.cli.workspace import Workspace, workspace
+from tui_vision.cli.output import emit, emit_json_list
+from tui_vision.cli.workspace import Workspace, feeding_lines, workspace
 from tui_vision.core import Array
 from tui_vision.core.workers import in_parallel
 from tui_vision.data import Dataset, pictures_as_data, prepare, read_picture
@@ -20,13 +19,14 @@ from tui_vision.options.table import DATA_OPTIONS, MODEL_OPTIONS
 from tui_vision.options.unused import refuse
 from tui_vision.robustness.batches import batches
 from tui_vision.robustness.pictures import figures_as_data, needs_preparing
+from tui_vision.tables import table, width_of
 
 _FILES_AT_ONCE = 64
 _SMALLEST_SCENE = 32  # A model that takes smaller images than this is likely to be for figures, such as digits.
 _USUAL_TOP = 5
 _MANY_CLASSES = 20  # With more, the runners-up are often as good an answer as the winner.
 
-Row = dict[str, Any]
+_JsonRow = dict[str, Any]
 
 
 class _Figure(NamedTuple):
@@ -66,13 +66,14 @@ def run(arguments: Namespace) -> int:
         if arguments.json:
             emit_json_list(parts)
         elif _emit_table(parts, arguments.files, arguments.ascii):
-            emit(
-                feeding_lines({name: model.feeding for name, model in models.items()}, arguments.ascii), arguments.ascii
-            )
+            feedings = {name: model.feeding for name, model in models.items()}
+            emit(feeding_lines(feedings, arguments.ascii), arguments.ascii)
     return work.exit_code
 
 
-def _rows_in_parts(work: Workspace, models: dict[str, Model], files: list[str], top: int | None) -> Iterator[list[Row]]:
+def _rows_in_parts(
+    work: Workspace, models: dict[str, Model], files: list[str], top: int | None
+) -> Iterator[list[_JsonRow]]:
     """A model that fails is taken out of `models`, and the others go on."""
     for first in range(0, len(files), _FILES_AT_ONCE):
         work.bar("predicting", first / len(files))
@@ -149,7 +150,7 @@ def _probabilities(work: Workspace, model: Model, data: Dataset, usual_border: s
         work.fail(cause)
 
 
-def _row(file: str, name: str, model: Model, probabilities: Array | None, count: int) -> Row:
+def _row(file: str, name: str, model: Model, probabilities: Array | None, count: int) -> _JsonRow:
     top = []
     if probabilities is not None:
         likeliest = np.argsort(-probabilities, kind="stable")[:count]
@@ -158,7 +159,7 @@ def _row(file: str, name: str, model: Model, probabilities: Array | None, count:
     return {"file": file, "model": name, **best, "blank": not top, "top": top, "input": feeding_json(model.feeding)}
 
 
-def _emit_table(parts: Iterable[list[Row]], files: Sequence[str], ascii: bool) -> bool:
+def _emit_table(parts: Iterable[list[_JsonRow]], files: Sequence[str], ascii: bool) -> bool:
     """Columns widen when a later answer needs it. Returns whether there was any row."""
     heading = ["file", "model", "says", "probability"]
     widths, started = [max(map(width_of, files)), 0, 0, 0], False
@@ -171,7 +172,7 @@ def _emit_table(parts: Iterable[list[Row]], files: Sequence[str], ascii: bool) -
     return started
 
 
-def _cells(row: Row) -> list[list[str]]:
+def _cells(row: _JsonRow) -> list[list[str]]:
     """The runners-up go on lines of their own, under the answer."""
     answers = [[answer["label"], f"{answer['probability']:.0%}"] for answer in row["top"]] or [["blank", ""]]
     return [[row["file"], row["model"], *answers[0]], *(["", "", *answer] for answer in answers[1:])]

@@ -1,22 +1,22 @@
 """`vision-tui score`: held-out accuracy and consistency under each alteration."""
 
 from argparse import Namespace
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from tui_vision.cli.commands import CommandParser
-from tui_vision.cli.output import emit, emit_json, table
-from tui_vision.cli.workspace import workspace
+from tui_vision.cli.output import emit, emit_json
+from tui_vision.cli.workspace import feeding_lines, workspace
 from tui_vision.core import Alteration
 from tui_vision.data import Dataset
 from tui_vision.errors import InputError
-from tui_vision.models.model import Choice, Model
-from tui_vision.models.user import describe_feeding, feeding_json, pinning_options
+from tui_vision.models.model import Model
+from tui_vision.models.user import feeding_json
 from tui_vision.options.table import DATA_OPTIONS, MODEL_OPTIONS, OPTIONS
 from tui_vision.robustness.poses import MEANING_NOTE, changes_meaning
 from tui_vision.robustness.presenting import feeding_of
 from tui_vision.robustness.scoring import Survey
-from tui_vision.shell import shell_command
+from tui_vision.tables import table
 
 
 def add_arguments(parser: CommandParser) -> None:
@@ -91,14 +91,3 @@ def _table(rows: Sequence[dict[str, Any]]) -> list[str]:
     ]
     note = [f"* {MEANING_NOTE}"] if any(row["changes_meaning"] for row in rows) else []
     return table([["model", "alteration", "accuracy", "consistency"], *cells], left=2) + note
-
-
-def feeding_lines(feedings: Mapping[str, Sequence[Choice]], ascii: bool) -> list[str]:
-    """How each model was fed, to go under a table of results."""
-    lines = []
-    for name, choices in feedings.items():
-        if choices:
-            lines.append(f"{name} was fed: {describe_feeding(choices)}")
-        if options := pinning_options(choices):
-            lines.append(f"  to pin this: {shell_command(options, ascii)}")
-    return ["", *lines] if lines else []

@@ -5,9 +5,8 @@ from itertools import zip_longest
 from typing import Any
 
 from tui_vision.cli.commands import CommandParser
-from tui_vision.cli.output import emit, emit_json, table
-from tui_vision.cli.score import feeding_lines
-from tui_vision.cli.workspace import workspace
+from tui_vision.cli.output import emit, emit_json
+from tui_vision.cli.workspace import feeding_lines, workspace
 from tui_vision.core import Alteration
 from tui_vision.core.arrays import dimensions
 from tui_vision.data.values import as_grey
@@ -21,6 +20,7 @@ from tui_vision.models.user import feeding_json
 from tui_vision.options.table import DATA_OPTIONS, MODEL_OPTIONS
 from tui_vision.robustness.poses import MEANING_NOTE, changes_meaning
 from tui_vision.robustness.presenting import presented
+from tui_vision.tables import table
 from tui_vision.ui.controls import CONTROLS
 from tui_vision.ui.drawing.numbers import number
 from tui_vision.ui.drawing.pictures import ramp_codes

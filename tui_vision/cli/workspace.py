@@ -1,7 +1,7 @@
 """What the text commands share: the data, the models, and carrying on when one of them fails."""
 
 from argparse import Namespace
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from typing import Any, TypeVar
@@ -17,7 +17,8 @@ from tui_vision.data.source import Source, load_source
 from tui_vision.errors import InputError
 from tui_vision.models import RECIPES, Model
 from tui_vision.models.catalogue import DEFAULT_MODELS, load_model
-from tui_vision.models.model import FeedingOptions
+from tui_vision.models.model import Choice, FeedingOptions
+from tui_vision.models.user import describe_feeding, pinning_options
 from tui_vision.options.table import (
     DATA_OPTIONS,
     Given,
@@ -34,6 +35,7 @@ from tui_vision.options.table import (
 from tui_vision.options.unused import refuse, refuse_unused
 from tui_vision.progress import completed
 from tui_vision.robustness.scoring import Survey, check_classes, survey
+from tui_vision.shell import shell_command
 
 Result = TypeVar("Result")
 
@@ -102,9 +104,9 @@ class Workspace:
                 self.fail(error)
         return results
 
-    def score(self, name: str, model: Model, poses: Sequence[Alteration], limit: int | None = None) -> Survey:
+    def score(self, name: str, model: Model, poses: Sequence[Alteration]) -> Survey:
         check_classes(model, self.dataset, name)
-        scored = completed(survey(model, self.dataset, poses, self.images, limit), f"scoring {name}", self.bar)
+        scored = completed(survey(model, self.dataset, poses, self.images), f"scoring {name}", self.bar)
         if poses[0].changes_nothing and scored.near_chance:
             self.warn_of_chance(name, model)
         return scored
@@ -174,3 +176,14 @@ def workspace(arguments: Namespace, *, for_pictures: bool = False, shows_feature
         if not for_pictures:
             for note in work.dataset.late_notes():
                 work.warn(note)
+
+
+def feeding_lines(feedings: Mapping[str, Sequence[Choice]], ascii: bool) -> list[str]:
+    """How each model was fed, to go under a table of results."""
+    lines = []
+    for name, choices in feedings.items():
+        if choices:
+            lines.append(f"{name} was fed: {describe_feeding(choices)}")
+        if options := pinning_options(choices):
+            lines.append(f"  to pin this: {shell_command(options, ascii)}")
+    return ["", *lines] if lines else []

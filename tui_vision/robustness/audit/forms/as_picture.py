@@ -27,7 +27,7 @@ class Label(NamedTuple):
     ink: str = "#000000"
 
 
-def heat_maps(results: Sequence[Findings], suffix: str) -> bytes:
+def as_picture(results: Sequence[Findings], suffix: str) -> bytes:
     side = max(len(results[0].grid.shifts) + 2, 7) * CELL
     width = max(min(len(results), MAPS_ACROSS) * side, 14 * CELL)
     labels = list(_labels(results, side, width))
