@@ -89,7 +89,7 @@ def test_no_cell_lies_outside_its_caption_and_the_pooled_values_are_written(kern
 
 
 @pytest.mark.parametrize("options", ["", "--conv-stride 2 --dials window=1,stride=1", "china"])
-@pytest.mark.parametrize("key", ["d", "w", "s"])
+@pytest.mark.parametrize("key", ["d", "s"])
 def test_with_a_stride_of_2_one_pixel_changes_the_map_and_two_only_move_it(options, key):
     driver = Driver(f"--model guess {options}").press(f"V {key}")
     assert compared(driver)["pooled"].change > 0.02

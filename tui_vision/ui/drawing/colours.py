@@ -47,7 +47,8 @@ def true_to_life(shares: Array, colours: int) -> Array:
     if colours != TRUE_COLOUR:
         grey = luminance(shares)[..., None]
         shares = grey + (shares - grey) * _SATURATION
-    return np.clip(shares * 255, 0, 255)
+    rgb: Array = shares.clip(0, 1) * 255
+    return rgb
 
 
 def signed_colours(shares: Array, appearance: Appearance) -> Array:

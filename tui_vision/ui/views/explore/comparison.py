@@ -14,6 +14,7 @@ _NOTHING = 1e-4  # less than this is rounding
 
 
 def paint_comparison(canvas: Canvas, state: State, names: tuple[str, ...]) -> None:
+    """The stages that are named, or both."""
     stages = comparisons(state, in_full(state))  # in the pixels that the shift was made in
     stages = {name: stage for name, stage in stages.items() if name in names} or stages
     hint = ": d shifts it, and E sets the stride" if state.alteration.changes_nothing else ""

@@ -23,12 +23,12 @@ _COUNTABLE = 16  # pixels a side
 def paint_explore(canvas: Canvas, scene: Scene) -> None:
     state = scene.state
     is_editing = isinstance(state.overlay.dialog, KernelEditor)
-    names = _panel_names(state, canvas)
     if state.focus.comparing and not state.focus.cursor and not is_editing:
-        paint_comparison(canvas, state, names)
+        paint_comparison(canvas, state, (state.focus.panel,) if state.focus.panel else state.focus.panels)
         canvas.remarks.append("The original's maps are moved with the image. Borders are left out")
         return
 
+    names = _panel_names(state, canvas)
     sentence, sentence_row = _sentence(state, names, canvas.width - 2), None
     if canvas.height >= 21 and not state.overlay.tour and not state.focus.cursor and not is_editing:
         sentence_row, canvas = canvas.part(y=canvas.height - 1), canvas.part(height=canvas.height - 1)
