@@ -141,11 +141,15 @@ def scores(
 
     def score(model: Model) -> Outcome[Survey]:
         dataset = image_in_hand(state, model)[0] if scores_one_picture(state) else state.dataset
-        return lab.results.get(
-            name, model, (dataset, key), "scoring", lambda: survey(model, dataset, poses(), pace=PACE)
-        )
+        return lab.results.get(name, model, (dataset, key), "scoring", lambda: _surveying(model, dataset, poses()))
 
     return model_of(state, lab, name).then(score)
+
+
+def _surveying(model: Model, dataset: Dataset, poses: Sequence[Alteration]) -> Work[Survey]:
+    """Until there is a figure to show, progress is through the first image. Through them all it would stay at 0%."""
+    for share, so_far in survey(model, dataset, poses, pace=PACE):
+        yield SoFar(share if so_far else min(share * len(dataset.held_out), 1.0), so_far)
 
 
 def scores_under(state: State, lab: Lab, name: str, alteration: Alteration) -> Outcome[Survey]:
