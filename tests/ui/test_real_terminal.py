@@ -76,7 +76,7 @@ def test_a_crash_gives_the_terminal_back_and_is_reported():
     with Terminal([sys.executable, "-c", script, "--model", "pixels"]) as terminal:
         terminal.wait_for("96.1%")
         terminal.send("tab")
-        assert terminal.exit_code() == 1
+        assert terminal.exit_code() == 70
         assert terminal.restored
         assert "ZeroDivisionError" in terminal.text
 
@@ -155,7 +155,7 @@ def test_junk_old_mouse_reports_and_a_large_paste_do_no_harm():
 def test_poor_terminals_get_only_what_they_can_show(env, ascii, colours):
     with Terminal([*PIXELS, "--style", "blocks", "--pause-at", "0"], env=env) as terminal:
         demonstrate(terminal, "96.1% >  46.3%" if ascii else BROKEN)
-        for text in ("features", "46.3% of 540", "first layer", "draw here", "Nine short"):
+        for text in ("features", "46.3% of 540", "no layers", "first layer", "draw here", "lesson"):
             terminal.send("tab")
             terminal.wait_for(text)
         styles = b" ".join(re.findall(rb"\x1b\[([\d;]*)m", terminal.output))

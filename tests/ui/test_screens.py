@@ -12,7 +12,7 @@ from tui_vision.explorer.actions.pointing import Pointer
 from tui_vision.ui.controls import CONTROLS
 from tui_vision.ui.drawing.canvas import Canvas
 from tui_vision.ui.drawing.frame import Frame
-from tui_vision.ui.terminal.display import Display
+from tui_vision.ui.terminal.escapes import escape_codes
 
 SCREENS = [{"view": view, "page": page} for view in CONTROLS.views for page in view.page_names or [None]]
 
@@ -70,9 +70,9 @@ def test_sending_only_the_changes_gives_the_same_screen_as_sending_everything(fi
         return Frame(canvas, ascii=False)
 
     def shown(*frames):
-        screen, display = pyte.Screen(20, 3), Display(256)
+        screen = pyte.Screen(20, 3)
         for old, new in zip((frame([]), *frames), frames, strict=False):
-            pyte.Stream(screen).feed(display.escape_codes(new.changes_from(old)))
+            pyte.Stream(screen).feed(escape_codes(new, new.changes_from(old), "terminal", 256))
         return [[cell.data.strip() and cell for cell in map(screen.buffer[y].__getitem__, range(20))] for y in range(3)]
 
     assert shown(frame(first), frame(second)) == shown(frame(second))

@@ -25,6 +25,8 @@ _WEIGHTS = np.array([";0", ";0;1", ";0;7", ";0;1;7"], object)  # plain, bold, re
 
 def escape_codes(frame: Frame, cells: Array, theme: str, colours: int) -> str:
     """What draws these cells, numbered in reading order. The terminal starts and ends in its plain style."""
+    if not len(cells):
+        return ""
     characters, styles = frame.characters.ravel()[cells], frame.styles.ravel()[cells]
     inks, papers = inks_and_papers(styles, theme, colours)
     weights = styles // BOLD
