@@ -1,10 +1,14 @@
-"""Making any text safe to show, in any terminal."""
+"""Text for people: safe in any terminal, with numbers and lists written in one way."""
 
+import csv
+import io
 import locale
 import os
 import re
 import sys
+import textwrap
 import unicodedata
+from collections.abc import Iterable, Sequence
 
 # Control characters, line and direction overrides, and the stand-ins for a file name's undecodable bytes.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -51,27 +55,51 @@ def byte_size(count: float) -> str:
     return f"{count / size:,.1f} {unit}"
 
 
-def whole_percent(share: float) -> int:
-    """Rounded, except that 100 means all.
-
-    >>> whole_percent(0.459), whole_percent(0.998), whole_percent(1)
-    (46, 99, 100)
-    """
-    return 100 if share >= 1 else min(99, round(share * 100))
-
-
-def markdown_text(text: str) -> str:
-    r"""Text that Markdown shows as it is.
-
-    >>> print(markdown_text("a *b* <i> [c](d)"))
-    a \*b\* \<i> \[c](d)
-    """
-    return re.sub(r"([\\`*_<\[&~]|^[#>+-])", r"\\\1", harmless(text))
-
-
 def counted(count: int, noun: str) -> str:
     """
     >>> counted(1, "image"), counted(2000, "pose")
     ('1 image', '2,000 poses')
     """
     return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def percent_digits(share: float, decimals: int = 1) -> str:
+    """Rounded, except that 100 means all.
+
+    >>> percent_digits(0.4567), percent_digits(0.99996)
+    ('45.7', '99.9')
+    """
+    highest = 100 if share >= 1 else 100 - 10**-decimals
+    return f"{min(100 * share, highest):.{decimals}f}"
+
+
+def percent(share: float, decimals: int = 1) -> str:
+    return f"{percent_digits(share, decimals)}%"
+
+
+def whole_percent(share: float) -> int:
+    """
+    >>> whole_percent(0.459), whole_percent(0.998), whole_percent(1)
+    (46, 99, 100)
+    """
+    return int(percent_digits(min(share, 1), decimals=0))
+
+
+def one_line(message: object) -> str:
+    """Another library's message, fit to quote."""
+    return textwrap.shorten(str(message), 240, placeholder="…")
+
+
+def first_few(names: Sequence[str], most: int = 10) -> str:
+    """The start of a list that may be long, for a message."""
+    return ", ".join([*names[:most], "…"] if len(names) > most else names)
+
+
+def csv_line(cells: Iterable[object]) -> str:
+    """
+    >>> csv_line(["cat", "candle, taper"])
+    'cat,"candle, taper"'
+    """
+    line = io.StringIO()
+    csv.writer(line, lineterminator="").writerow(cells)
+    return line.getvalue()

@@ -110,7 +110,7 @@ def test_float_tiffs_share_one_range(load):
 def test_an_odd_size_is_brought_to_the_usual_one(load):
     dataset = load(GREY, {"9/large.png": png_bytes(GREY[0].repeat(3, axis=0).repeat(3, axis=1))})
     assert (dataset.images[3] == GREY[0]).all()
-    assert "resized 1 pictures to 6×8" in dataset.notes[0]
+    assert "resized 1 picture to 6×8" in dataset.notes[0]
     assert load(image_shape="3x4").shape == (3, 4)
 
 

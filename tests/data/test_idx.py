@@ -123,7 +123,7 @@ def test_a_missing_file_is_named(tmp_path):
 def test_mnist_is_downloaded_once(serve, public_data):
     serve(public_data / "mnist")
     reports = []
-    first = load_dataset("mnist", progress=lambda *report: reports.append(report))
+    first = load_dataset("mnist", on_progress=lambda *report: reports.append(report))
     assert (first.images.shape, len(first.held_out)) == ((70_000, 28, 28), 10_000)
     assert first.labels[:5].tolist() == [5, 0, 4, 1, 9]
     assert any(0 < share < 1 for _, share in reports)

@@ -109,6 +109,14 @@ def test_pictures_as_data_have_their_full_resolution(tmp_path):
     assert "gone.png: No such file" in dataset.unreadable[1]
 
 
+def test_large_grey_pictures_do_not_make_a_colour_one_beside_them_grey(tmp_path, monkeypatch):
+    monkeypatch.setattr("tui_vision.data.pictures.stacking._COLOUR_SAMPLE_PIXELS", 1)
+    Image.fromarray(COLOUR[0]).save(colour := str(tmp_path / "colour.png"))
+    Image.fromarray(COLOUR[0]).convert("L").convert("RGB").save(grey := str(tmp_path / "grey.png"))
+    assert pictures_as_data([grey, colour]).colour
+    assert pictures_as_data([colour, grey]).colour
+
+
 def test_arrays_in_hand_are_all_held_out():
     dataset = dataset_of_arrays(np.moveaxis(COLOUR, -1, 1), ["a", "b", "a", "b"], "mine")
     assert (held_out(dataset) == COLOUR).all()

@@ -35,17 +35,9 @@ def test_stopping_early_finds_the_break_that_trying_everything_does(pace):
     model = trained("pixels", DIGITS)
     for index in DIGITS.held_out[:12]:
         found = completed(smallest_break(model, DIGITS, index, "wrap", pace))
-        image, label = DIGITS.images[index], DIGITS.labels[index]
-        assert found.wrong_already == (model.probabilities(image[None]).argmax() != label)
-        if not found.wrong_already:
-            assert found.alteration == break_by_trying_everything(model, image, label)
-            assert found.answer == model.probabilities(alter(image[None], found.alteration)).argmax()
-
-
-def test_a_wrong_answer_is_not_searched():
-    model = Spy(lambda images: np.eye(10)[[7] * len(images)], DIGITS.classes)
-    found = completed(smallest_break(model, DIGITS, 0, "wrap"))
-    assert (found.wrong_already, found.alteration, found.answer, model.batch_sizes) == (True, None, 7, [1])
+        image = DIGITS.images[index]
+        assert found.alteration == break_by_trying_everything(model, image, model.probabilities(image[None]).argmax())
+        assert found.answer == model.probabilities(alter(image[None], found.alteration)).argmax()
 
 
 def test_a_near_break_in_an_unlabelled_photograph_takes_few_tries():

@@ -65,3 +65,10 @@ def test_a_model_with_other_classes_is_not_scored_against_the_labels():
     model = Spy(None, knows_data=False, feeding=(Choice("classes", "none of its names match", "model"),))
     with pytest.raises(InputError, match="none of its names match"):
         completed(survey(model, DIGITS, [Alteration()]))
+
+
+def test_a_good_score_on_images_of_one_class_is_not_near_chance():
+    eights = DIGITS.held_out[DIGITS.labels[DIGITS.held_out] == 8]
+    scored = completed(survey(trained("pixels", DIGITS), DIGITS, [Alteration()], eights))
+    assert 0.8 < scored.accuracy < 1
+    assert not scored.near_chance

@@ -13,6 +13,7 @@ from tui_vision.cli.workspace import workspace
 from tui_vision.core import pooled_features
 from tui_vision.files import save
 from tui_vision.options.table import DATA_OPTIONS, DIAL_OPTIONS
+from tui_vision.text import counted
 
 _VALUES_AT_ONCE = 4_000_000
 
@@ -45,5 +46,5 @@ def run(arguments: Namespace) -> int:
                 file.write(features.data)
         if unreadable := int(np.isin(images, list(dataset.unreadable)).sum()):
             work.fail(f"{path} has NaN in the rows of unreadable pictures: {unreadable:,} of {len(images):,}")
-    emit([f"{path}: {shape[0]:,} images × {shape[1]:,} features"], arguments.ascii)
+    emit([f"{path}: {counted(shape[0], 'image')} × {counted(shape[1], 'feature')}"], arguments.ascii)
     return work.exit_code

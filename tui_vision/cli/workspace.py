@@ -12,7 +12,6 @@ from tui_vision.cli.output import ProgressBar, complain, progress, stdout_for_re
 from tui_vision.core import Alteration, Array, Dials
 from tui_vision.core.alterations import BORDERS
 from tui_vision.data import BUILT_IN, Dataset
-from tui_vision.data.reading import first_few
 from tui_vision.data.source import Source, load_source
 from tui_vision.errors import InputError
 from tui_vision.models import RECIPES, Model
@@ -36,6 +35,7 @@ from tui_vision.options.unused import refuse, refuse_unused
 from tui_vision.progress import completed
 from tui_vision.robustness.scoring import Survey, check_classes, survey
 from tui_vision.shell import shell_command
+from tui_vision.text import counted, first_few
 
 Result = TypeVar("Result")
 
@@ -120,7 +120,7 @@ class Workspace:
         """Which images the figures are of, in words."""
         dataset, facts = self.dataset, self.data_facts()
         kind = f"{self.subset} " if self.subset in ("held-out", "training") else ""
-        parts = [f"{dataset.name}: {len(self._readable()):,} {kind}images of {len(dataset.images):,}"]
+        parts = [f"{dataset.name}: {counted(len(self._readable()), kind + 'image')} of {len(dataset.images):,}"]
         if missing := len(facts["missing_classes"]):
             parts.append(f"from only {len(dataset.classes) - missing:,} of its {len(dataset.classes):,} classes")
         if facts["leaked"] and self.subset == "held-out":

@@ -17,7 +17,7 @@ def ramp_levels(values: Array, scale: float) -> Array:
 
 
 def to_ascii(image: ArrayLike, scale: float = 16.0) -> str:
-    """One character a pixel. The images of a stack are parted by an empty line.
+    """One character per pixel. The images of a stack are separated by an empty line.
 
     >>> print(to_ascii([[2, 8, 16], [16, 12, 4]]))
     .=@

@@ -21,8 +21,8 @@ Result = TypeVar("Result")
 MAX_THREADS = 4
 CACHE_LINE = 64  # bytes
 
-_per_thread = threading.local()
-_role = threading.local()
+_scratch_memories = threading.local()
+_this_thread = threading.local()
 
 
 def scratch(purpose: str, shape: tuple[int, ...], dtype: DTypeLike) -> Array:
@@ -30,7 +30,7 @@ def scratch(purpose: str, shape: tuple[int, ...], dtype: DTypeLike) -> Array:
 
     Fresh memory costs a page fault every 4 kB, which is more than the arithmetic done in it.
     """
-    memories = _per_thread.__dict__
+    memories = _scratch_memories.__dict__
     try:
         return np.ndarray(shape, dtype, memories[purpose])
     except (KeyError, TypeError):  # There is none yet, or it is too small.
@@ -53,32 +53,32 @@ def thread_count() -> int:
 
 def threads_available() -> int:
     """How many threads `in_parallel` would use here. Inside one of its jobs, the other cores are busy already."""
-    return 1 if getattr(_role, "in_a_job", False) else thread_count()
+    return 1 if getattr(_this_thread, "in_a_job", False) else thread_count()
 
 
 def in_parallel(work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
     """`[work(job) for job in jobs]`, on several threads. numpy lets go of Python's lock while it computes."""
-    if len(jobs) < 2 or getattr(_role, "in_a_job", False):
+    if len(jobs) < 2 or getattr(_this_thread, "in_a_job", False):
         return [work(job) for job in jobs]
     results: list[Any] = [None] * len(jobs)
     waiting = iter(list(enumerate(jobs)))
 
     def take_jobs() -> None:
-        _role.in_a_job = True
+        _this_thread.in_a_job = True
         try:
             for place, job in waiting:
                 results[place] = work(job)
         finally:
-            _role.in_a_job = False
+            _this_thread.in_a_job = False
             list(waiting)  # After an error or Ctrl+C, leave the other threads nothing to start.
 
     with single_threaded_blas():
-        helpers = [_pool(os.getpid()).submit(take_jobs) for _ in range(min(thread_count(), len(jobs)) - 1)]
+        others = [_pool(os.getpid()).submit(take_jobs) for _ in range(min(thread_count(), len(jobs)) - 1)]
         take_jobs()
-        for helper in helpers:
-            # A helper that has not begun is busy for another caller, and no job is left for it anyway.
-            if not helper.cancel():
-                helper.result()
+        for other in others:
+            # A thread that has not begun is busy for another caller, and no job is left for it anyway.
+            if not other.cancel():
+                other.result()
     return results
 
 

@@ -1,4 +1,4 @@
-"""Data sets and pictures: one `Dataset` type, one reader a format, and the preparation of pictures."""
+"""Data sets and pictures: one `Dataset` type, one reader per format, and the preparation of pictures."""
 
 from tui_vision.data.built_in.shapes import SHAPES, draw_shape
 from tui_vision.data.dataset import UNLABELLED, Dataset

@@ -16,8 +16,9 @@ from numpy.typing import NDArray
 from tui_vision.core.arrays import Array
 from tui_vision.data.framing import Framing
 from tui_vision.data.pictures.lazy import LazyImages
-from tui_vision.data.reading import first_few, skipped_notes
+from tui_vision.data.reading import skipped_notes
 from tui_vision.data.values import compact, grey_stack
+from tui_vision.text import first_few
 
 Indices = NDArray[np.intp]
 UNLABELLED = -1

@@ -12,7 +12,7 @@ from tui_vision.data.dataset import Dataset
 from tui_vision.errors import InputError
 
 _FAINT = 0.15  # how bright the figure is beside the mark
-_SCARCE = 3  # training images a class
+_SCARCE = 3  # training images per class
 _WRONG_SHARE = 0.3
 
 
@@ -48,9 +48,7 @@ def _new_camera(dataset: Dataset) -> Dataset:
     """The held-out images through a softer lens, with grey where there was black."""
     images = dataset.images[:].astype(np.float32)
     sharp = images[dataset.held_out]
-    planes = np.moveaxis(sharp, -1, 1) if dataset.colour else sharp
-    blurred = convolve(planes, KERNELS["blur"], "same")
-    blurred = np.moveaxis(blurred, 1, -1) if dataset.colour else blurred
+    blurred = convolve(sharp, KERNELS["blur"], "same", channel_axis=-1 if dataset.colour else None)
     images[dataset.held_out] = (0.4 * (sharp + blurred) + 0.2 * dataset.scale).clip(0, dataset.scale)
     return replace(dataset, name="new camera", images=images)
 

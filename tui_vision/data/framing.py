@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 Shape = tuple[int, int]  # (height, width)
+Filter = Literal["area", "bilinear", "bicubic"]
 MAX_RESIZED_PIXELS = 20_000_000  # a thin strip would otherwise grow without end
 
 
@@ -25,7 +26,7 @@ class Framing:
 
     resize: int | Shape | None = None  # the shorter side, or both sides
     crop: Shape | None = None
-    filter: Literal["area", "bilinear", "bicubic"] = "bicubic"
+    filter: Filter = "bicubic"
 
     def resized_shape(self, shape: Shape) -> Shape:
         """Rounded down, as torchvision and transformers do.

@@ -17,7 +17,8 @@ def pictures_as_data(pictures: Sequence[Picture | str], grey: bool = False) -> D
     from tui_vision.data.pictures.stacking import lazy_stack
 
     names = tuple(picture if isinstance(picture, str) else picture.name for picture in pictures)
-    images = replace(lazy_stack([_place_of(picture) for picture in pictures], grey=grey), are_scenes=True)
+    stack = lazy_stack([_place_of(picture) for picture in pictures], grey=grey, in_a_hurry=False)
+    images = replace(stack, are_scenes=True)
     everything = np.arange(len(names))
     name = names[0] if len(names) == 1 else f"{len(names):,} pictures"
     return Dataset(name, images, np.full(len(names), UNLABELLED), (), everything[:0], everything, 255.0, files=names)

@@ -11,8 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tui_vision.data.dataset import Indices
-from tui_vision.data.reading import MAX_CLASSES, first_few
+from tui_vision.data.reading import MAX_CLASSES
 from tui_vision.errors import InputError
+from tui_vision.text import first_few
 
 LABEL_HEADINGS = {"label", "labels", "class", "target", "y", "digit", "category"}
 _NUMBER = re.compile(r"-?\d+(\.\d*)?(e[-+]\d+)?", re.IGNORECASE)

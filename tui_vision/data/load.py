@@ -17,9 +17,9 @@ BUILT_IN = {
 }
 
 
-def load_dataset(source: str, options: ReadOptions = ReadOptions(), progress: OnProgress | None = None) -> Dataset:  # noqa: B008
+def load_dataset(source: str, options: ReadOptions = ReadOptions(), on_progress: OnProgress = silently) -> Dataset:  # noqa: B008
     """A built-in data set by its name, or any other by its path."""
-    request = Request(options, progress or silently)
+    request = Request(options, on_progress)
     dataset = read_source(source, request)
     request.refuse_ignored(source)
     return dataset if source in BUILT_IN else with_split_notes(dataset)

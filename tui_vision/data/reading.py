@@ -3,7 +3,6 @@
 import gzip
 import io
 import os
-import textwrap
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -12,6 +11,7 @@ from pathlib import Path
 
 from tui_vision.errors import InputError
 from tui_vision.shell import shell_word
+from tui_vision.text import one_line
 
 MAX_IMAGES = 2_000_000
 MAX_CLASSES = 10_000
@@ -19,7 +19,7 @@ MAX_BYTES = 4_000_000_000  # of one data set, unpacked
 MAX_PACKED_PICTURE = 250_000_000  # bytes of one picture in a zip file, unpacked
 MAX_LINE = 10_000_000  # characters in a line of text
 MAX_PICTURE_PIXELS = 250_000_000  # the largest phone cameras take 200 million
-WORKING_SIDE = 1024  # a picture is reduced to this for viewing and preparing
+VIEWING_SIDE = 1024  # a picture is reduced to this for viewing and preparing
 PICTURE_SUFFIXES = (
     *(".jpg", ".jpeg", ".jfif", ".jpe", ".png", ".bmp", ".gif", ".pgm", ".pbm", ".ppm", ".pnm"),
     *(".tif", ".tiff", ".webp", ".avif", ".heic", ".heif"),
@@ -48,11 +48,6 @@ def sklearn_file(name: str) -> Path:
     return Path(spec.origin).parent / "datasets" / name
 
 
-def first_few(names: Sequence[str]) -> str:
-    """The start of a list that may be long, for a message."""
-    return ", ".join([*names[:10], "…"] if len(names) > 10 else names)
-
-
 def data_options(train: str, held_out: str | None = None) -> str:
     """What to type to read these sources."""
     return f"--data {shell_word(train)}" + (f" --test-data {shell_word(held_out)}" if held_out else "")
@@ -75,11 +70,6 @@ def reading(path: Path | str) -> Iterator[None]:
 def unpacked(file: io.BufferedReader) -> io.BufferedReader | gzip.GzipFile:
     """The file, through gzip if it is packed. Its first bytes decide: browsers unpack, and keep the name."""
     return gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
-
-
-def one_line(message: object) -> str:
-    """Another library's message, fit to quote."""
-    return textwrap.shorten(str(message), 240, placeholder="…")
 
 
 def skipped_notes(causes: Sequence[str]) -> list[str]:

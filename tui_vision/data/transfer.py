@@ -22,7 +22,7 @@ from tui_vision.progress import OnProgress, silently
 _LARGEST_KNOWN_FIGURE = 64 * 64  # pixels; a larger image may be a page, on which the figure has to be found
 
 
-def with_test_data(dataset: Dataset, other: Dataset, progress: OnProgress | None = None) -> Dataset:
+def with_test_data(dataset: Dataset, other: Dataset, on_progress: OnProgress = silently) -> Dataset:
     """`dataset`'s training images, with `other`'s test images (or else all its images) held out.
 
     The test images stay as they are. Only if their size or colour is not the training images' are they made to fit,
@@ -38,7 +38,7 @@ def with_test_data(dataset: Dataset, other: Dataset, progress: OnProgress | None
     if dataset.lazy:
         images = _joined(dataset, kept, other, chosen, like=dataset)
     else:
-        test_images, chosen = _fitted(other, chosen, dataset, progress or silently)
+        test_images, chosen = _fitted(other, chosen, dataset, on_progress)
         images = np.concatenate([dataset.images[kept], test_images])
     notes = dataset.notes + other.notes + other.unreadable_notes()
     mixed = replace(

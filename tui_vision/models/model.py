@@ -11,6 +11,7 @@ from tui_vision.data.framing import Framing
 Weights = dict[str, Array]
 # Yields the share of the work that is done, from 0 to 1, and returns what was learned.
 Training = Generator[float, None, Weights]
+Decider = Literal["option", "model", "trial", "default"]
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class Choice(NamedTuple):
 
     what: str  # such as "values" or "size"
     value: str  # in words
-    decided_by: Literal["option", "model", "trial", "default"]
+    decided_by: Decider
     options: tuple[str, ...] = ()  # the command-line words that pin it
 
 

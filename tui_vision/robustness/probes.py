@@ -28,11 +28,9 @@ _OVERSHOOT = 1.5
 
 @dataclass(frozen=True)
 class Break:
-    alteration: Alteration | None  # None when nothing in the range changes the answer, or if `wrong_already`
+    alteration: Alteration | None  # None when nothing in the range changes the answer
     answer: int  # under that alteration
-    unaltered_answer: int
     searched: str
-    wrong_already: bool = False
 
 
 class _Attempt(NamedTuple):
@@ -62,9 +60,6 @@ def smallest_break(model: Model, dataset: Dataset, index: int, border: str, pace
     searched = f"shift up to {reach} pixels, turn up to {FURTHEST_TURN}° or dimming down to {DIMMEST_PERCENT / 100:g}"
     unaltered = next(batches(model, dataset, image, [Alteration()], pace))
     answer = int(unaltered.probabilities.argmax())
-    if dataset.classes and model.knows_data and answer != dataset.labels[index]:
-        yield SoFar(1.0, Break(None, answer, answer, searched, wrong_already=True))
-        return
 
     directions = [
         _Direction(poses, batches(model, dataset, image, poses, pace), deque())
@@ -85,7 +80,7 @@ def smallest_break(model: Model, dataset: Dataset, index: int, border: str, pace
             best = attempt
         if attempt.answer != answer or direction.looked_at == len(direction.poses):
             directions = [other for other in directions if other is not direction]
-    yield SoFar(1.0, Break(None if best.answer == answer else best.pose, best.answer, answer, searched))
+    yield SoFar(1.0, Break(None if best.answer == answer else best.pose, best.answer, searched))
 
 
 @lru_cache(maxsize=8)

@@ -94,6 +94,8 @@ class Survey:
     def near_chance(self) -> bool:
         """Whether the first pose scores little better than always naming the commonest class."""
         chance = np.bincount(self.truth).max() / self.covered
+        if chance == 1:  # Images of one class: nothing could beat always naming it.
+            chance = 0
         can_tell = self.labelled and self.covered >= min(self.total, 100)
         return bool(can_tell and self.accuracies[0] < chance + 0.15 * (1 - chance))
 

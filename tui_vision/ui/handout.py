@@ -7,7 +7,7 @@ from tui_vision.explorer.state import State
 from tui_vision.explorer.tour.checking import played
 from tui_vision.explorer.tour.figures import filled
 from tui_vision.explorer.tour.lesson import Lesson
-from tui_vision.text import markdown_text
+from tui_vision.markdown import markdown_text
 from tui_vision.ui.drawing.canvas import Canvas
 from tui_vision.ui.drawing.frame import Frame
 from tui_vision.ui.scene import Scene

@@ -26,21 +26,21 @@ CHECKSUMS = {  # MD5 of the unpacked files, since mirrors compress them differen
 _LARGEST_FILE = 48_000_000
 
 
-def load_mnist(progress: OnProgress) -> Dataset:
+def load_mnist(on_progress: OnProgress) -> Dataset:
     folder = cache_folder() / "mnist"
     with reading(folder):
         for name in CHECKSUMS:
             if not (folder / name).exists():
-                _install(folder / name, progress)
+                _install(folder / name, on_progress)
         return replace(assemble("mnist", idx_parts(folder), scale=255.0), flips_change_meaning=True)
 
 
-def _install(path: Path, progress: OnProgress) -> None:
+def _install(path: Path, on_progress: OnProgress) -> None:
     """Unpack and check one file, from a copy that the user put in its folder or else from the mirror."""
     path.parent.mkdir(parents=True, exist_ok=True)
     by_hand = path.with_suffix(".gz")
     url = f"{(os.environ.get(MIRROR_VARIABLE) or DEFAULT_MIRROR).rstrip('/')}/{by_hand.name}"
-    origin, packed = (by_hand, by_hand.read_bytes()) if by_hand.exists() else (url, _download(url, path, progress))
+    origin, packed = (by_hand, by_hand.read_bytes()) if by_hand.exists() else (url, _download(url, path, on_progress))
     with reading(origin):
         content = gzip.GzipFile(fileobj=io.BytesIO(packed)).read(_LARGEST_FILE)
     if hashlib.md5(content, usedforsecurity=False).hexdigest() != CHECKSUMS[path.name]:
@@ -49,11 +49,11 @@ def _install(path: Path, progress: OnProgress) -> None:
         file.write(content)
 
 
-def _download(url: str, path: Path, progress: OnProgress) -> bytes:
+def _download(url: str, path: Path, on_progress: OnProgress) -> bytes:
     import pooch
 
     packed = io.BytesIO()
-    meter = _Meter(f"downloading {path.name}", progress)
+    meter = _Meter(f"downloading {path.name}", on_progress)
     try:
         pooch.HTTPDownloader(progressbar=meter, chunk_size=1 << 16, timeout=15)(url, packed, None)
     except (OSError, ValueError) as error:
@@ -69,16 +69,16 @@ class _Meter:
     """What pooch asks of a progress bar."""
 
     label: str
-    progress: OnProgress
+    on_progress: OnProgress
     total: int = 0
     done: int = 0
 
     def update(self, count: int) -> None:
         self.done += count
-        self.progress(self.label, min(1.0, self.done / (self.total or _LARGEST_FILE)))
+        self.on_progress(self.label, min(1.0, self.done / (self.total or _LARGEST_FILE)))
 
     def reset(self) -> None:
         self.done = 0
 
     def close(self) -> None:
-        self.progress(self.label, 1.0)
+        self.on_progress(self.label, 1.0)

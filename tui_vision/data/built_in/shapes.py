@@ -12,7 +12,7 @@ from tui_vision.errors import unknown
 
 SHAPES = ("circle", "square", "triangle", "star")
 SIDE = 28
-_IMAGES_A_SHAPE = 400
+_IMAGES_PER_SHAPE = 400
 _MOST_TILT = 10  # degrees
 
 
@@ -48,9 +48,9 @@ def draw_shape(
 
 def load_shapes() -> Dataset:
     random = np.random.default_rng(0)
-    radii = random.uniform(7, 11, (len(SHAPES), _IMAGES_A_SHAPE))
+    radii = random.uniform(7, 11, (len(SHAPES), _IMAGES_PER_SHAPE))
     downs, rights = random.uniform(-1, 1, (2, *radii.shape)) * (SIDE / 2 - 1 - radii)
     tilts = random.uniform(-_MOST_TILT, _MOST_TILT, radii.shape)
     stacks = [draw_shape(*settings) for settings in zip(SHAPES, radii, downs, rights, tilts, strict=True)]
     images = np.stack(stacks, axis=1).reshape(-1, SIDE, SIDE)  # the classes take turns
-    return assemble("shapes", [Part(images, np.tile(SHAPES, _IMAGES_A_SHAPE))], scale=255.0)
+    return assemble("shapes", [Part(images, np.tile(SHAPES, _IMAGES_PER_SHAPE))], scale=255.0)

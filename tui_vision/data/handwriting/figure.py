@@ -53,7 +53,8 @@ def _marks(ink: Grey, inked: NDArray[np.bool_], photographed: bool) -> _Marks | 
     # A mark that runs off the page may be the page's edge. If it keeps to the margin, it surely is.
     top, left = (length // 7 for length in ink.shape)
     central = np.bincount(numbers[top : -top or None, left : -left or None].ravel(), minlength=count + 1)[1:] > 0
-    merits = strengths * np.where(runs_off, 0.1 * central, sizes >= photographed * max(_SPECK * side, 5))
+    smallest = max(_SPECK * side, 5) if photographed else 0
+    merits = strengths * np.where(runs_off, 0.1 * central, sizes >= smallest)
     return _Marks(numbers, starts, stops, strengths, runs_off, int(merits.argmax())) if merits.any() else None
 
 

@@ -72,7 +72,7 @@ def decode(file: PictureFile, longest: int | None = None) -> Decoded:
 
 
 def is_deep(image: ImageFile.ImageFile) -> bool:
-    """Whether a picture that is not yet decoded has more than eight bits a channel."""
+    """Whether a picture that is not yet decoded has more than eight bits per channel."""
     return image.mode[0] in "IF" or (
         image.mode in ("RGB", "RGBA")
         and _raw_mode(image)[-3:] in _OTHER_BYTE

@@ -17,7 +17,7 @@ from tui_vision.core.arrays import Array
 from tui_vision.core.workers import in_parallel
 from tui_vision.data.framing import Framing, centre_cropped, framed_picture
 from tui_vision.data.pictures.places import InMemory, Place, digest_of, version_of
-from tui_vision.data.reading import WORKING_SIDE, check_size
+from tui_vision.data.reading import VIEWING_SIDE, check_size
 from tui_vision.data.values import BLOCK, has_colour, own_range, with_colour
 from tui_vision.errors import InputError
 
@@ -159,8 +159,8 @@ class LazyImages:
 
         place = self.places[index]
         # An average over large areas loses nothing if the decoder does part of it, which is far quicker.
-        may_reduce = framing.filter == "area" and 4 * max(framing.resized_shape((1, 1))) <= WORKING_SIDE
-        picture = place.pixels if isinstance(place, InMemory) else decode(place, WORKING_SIDE if may_reduce else None)
+        may_reduce = framing.filter == "area" and 4 * max(framing.resized_shape((1, 1))) <= VIEWING_SIDE
+        picture = place.pixels if isinstance(place, InMemory) else decode(place, VIEWING_SIDE if may_reduce else None)
         value_range = (0.0, place.white) if isinstance(place, InMemory) else self.range_of(picture)
         try:
             scene = framed_picture(picture, framing)

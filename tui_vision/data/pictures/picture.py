@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tui_vision.core.arrays import Array
-from tui_vision.data.reading import WORKING_SIDE, sklearn_file, user_path
+from tui_vision.data.reading import VIEWING_SIDE, sklearn_file, user_path
 from tui_vision.data.values import as_grey, has_colour, own_range
 
 SAMPLE_PHOTOS = ("china", "flower")  # scikit-learn's; CC BY 2.0, by danielbuechele and vultilion on Flickr
@@ -17,7 +17,7 @@ SAMPLE_PHOTOS = ("china", "flower")  # scikit-learn's; CC BY 2.0, by danielbuech
 @dataclass(frozen=True, eq=False)
 class Picture:
     name: str
-    pixels: NDArray[np.float32]  # (h, w) or (h, w, 3), from 0 to 1, upright, no side above WORKING_SIDE
+    pixels: NDArray[np.float32]  # (h, w) or (h, w, 3), from 0 to 1, upright, no side above VIEWING_SIDE
     width: int  # these three are the file's own, upright
     height: int
     channels: int
@@ -41,7 +41,7 @@ def read_picture(source: str, grey: bool = False) -> Picture:
     with opened(path) as image:
         height, width = upright_shape(image)
         channels = 3 if image.mode == "P" else len(image.getbands())
-    values = np.asarray(decode(path, WORKING_SIDE))
+    values = np.asarray(decode(path, VIEWING_SIDE))
     if values.ndim == 3 and not has_colour(values):
         values = values[..., 0]
     black, white = own_range(values)

@@ -1,6 +1,7 @@
 """What a set of pictures has in common: a size, colour or not, and a range of values."""
 
 import math
+import random
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
@@ -15,7 +16,7 @@ from tui_vision.data.framing import PHOTOGRAPH_FRAMING, Framing, Shape, resized
 from tui_vision.data.pictures.decoding import decode, is_deep, opened, upright_shape
 from tui_vision.data.pictures.lazy import LazyImages
 from tui_vision.data.pictures.places import InMemory, PictureFile, Place
-from tui_vision.data.reading import WORKING_SIDE
+from tui_vision.data.reading import VIEWING_SIDE
 from tui_vision.data.values import BLOCK, black_and_white, has_colour
 from tui_vision.errors import InputError
 from tui_vision.progress import OnProgress
@@ -40,11 +41,16 @@ class _Read(NamedTuple):
 
 
 def lazy_stack(
-    places: Sequence[Place], shape: Shape | None = None, grey: bool = False, range_progress: OnProgress | None = None
+    places: Sequence[Place],
+    shape: Shape | None = None,
+    grey: bool = False,
+    range_progress: OnProgress | None = None,
+    in_a_hurry: bool = True,
 ) -> LazyImages:
     """The pictures as one stack, judged by a sample of them. `shape` is the size that the user asked for.
 
     Given `range_progress`, a set of mostly deep pictures keeps its values. Otherwise each is scaled to 0..255.
+    `in_a_hurry` limits how much of the sample is decoded in the search for colour.
     """
     headers = _sample(places)
     sizes = Counter(header.shape for header in headers)
@@ -54,7 +60,7 @@ def lazy_stack(
     of_one_size = shape is not None or most >= 0.9 * len(headers)
     # Enlarging small pictures to a photograph's size would only make them slow.
     is_photograph = shape is None and (min(usual) >= 224 or max(usual) > 256)
-    colour = not grey and _any_colour(headers)
+    colour = not grey and _any_colour(headers, _COLOUR_SAMPLE_PIXELS if in_a_hurry else math.inf)
     deep = sum(header.deep for header in headers)
     stack = LazyImages(
         places,
@@ -92,7 +98,7 @@ def read_all(stack: LazyImages, on_progress: OnProgress) -> tuple[Array, LazyIma
     def read(file: Place) -> _Read | str:
         assert not isinstance(file, InMemory)
         try:
-            picture = decode(file, WORKING_SIDE)
+            picture = decode(file, VIEWING_SIDE)
         except InputError as error:
             return str(error)
         values = np.asarray(picture)
@@ -138,9 +144,9 @@ def _sample(places: Sequence[Place]) -> list[_Header]:
     return headers
 
 
-def _any_colour(headers: list[_Header]) -> bool:
-    pixels_left = _COLOUR_SAMPLE_PIXELS
-    for place, shape, _, may_have_colour in headers:
+def _any_colour(headers: list[_Header], pixels_left: float) -> bool:
+    """In a seeded order, since a few large pictures use up the pixels, and the first few are all of one class."""
+    for place, shape, _, may_have_colour in random.Random(0).sample(headers, len(headers)):
         if may_have_colour and pixels_left > 0:
             pixels_left -= math.prod(shape)
             with suppress(InputError):

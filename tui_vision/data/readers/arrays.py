@@ -15,8 +15,9 @@ from tui_vision.data.readers.assemble import Part, assemble_as_asked
 from tui_vision.data.readers.options import Request
 from tui_vision.data.readers.parts import choose_parts, role_of, words_of
 from tui_vision.data.readers.tables.labels import labels_of_rows
-from tui_vision.data.reading import check_size, first_few, reading, user_path
+from tui_vision.data.reading import check_size, reading, user_path
 from tui_vision.errors import InputError
+from tui_vision.text import first_few
 
 _IMAGE_WORDS = ("images", "image", "imgs", "img", "x", "data", "features", "inputs")
 _LABEL_WORDS = ("labels", "label", "y", "targets", "target")

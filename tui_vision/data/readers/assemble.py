@@ -11,10 +11,11 @@ from tui_vision.data.dataset import UNLABELLED, Dataset
 from tui_vision.data.labels import find_classes, one_label_each
 from tui_vision.data.pictures.lazy import LazyImages
 from tui_vision.data.readers.options import Request
-from tui_vision.data.reading import check_size, first_few
+from tui_vision.data.reading import check_size
 from tui_vision.data.split import stratified_split
 from tui_vision.data.values import BLOCK, black_and_white, compact, grey_stack, has_colour, on_a_ground
 from tui_vision.errors import InputError
+from tui_vision.text import first_few
 
 CHANNEL_COUNTS = (1, 3, 4)
 
@@ -89,7 +90,7 @@ def labelled_and_split(
             notes.append(f"{source}: no training image has these held-out classes: {first_few(unseen)}")
     elif classes and len(classes) < len(labels):
         train, held_out = stratified_split(labels)
-    else:  # unlabelled, or one image a class: nothing to spare for training
+    else:  # unlabelled, or one image per class: nothing to spare for training
         train, held_out = everything[:0], everything
     black, white = value_range
     unique_notes = tuple(dict.fromkeys(notes))

@@ -11,8 +11,9 @@ from tui_vision.data.readers.idx import IDX_NAME, read_idx_folder
 from tui_vision.data.readers.options import Request
 from tui_vision.data.readers.parts import role_of
 from tui_vision.data.readers.tables.pixels import read_table
-from tui_vision.data.reading import PICTURE_SUFFIXES, TABLE_SUFFIXES, data_options, first_few, reading, user_path
+from tui_vision.data.reading import PICTURE_SUFFIXES, TABLE_SUFFIXES, data_options, reading, user_path
 from tui_vision.errors import InputError
+from tui_vision.text import first_few
 
 _NUMPY_SUFFIXES = (".npy", ".npz")
 _CONVERT = "save the images and labels with numpy.savez(FILE, x=images, y=labels)"

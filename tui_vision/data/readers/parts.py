@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Literal
 
-from tui_vision.data.reading import first_few
 from tui_vision.errors import InputError
+from tui_vision.text import first_few
 
 Role = Literal["train", "test", "val"]
 

@@ -30,7 +30,7 @@ def stage_outputs(stages: Sequence[Stage], weights: Weights, x: Array, cell: flo
             reach += (rows[-1] - rows[0]) * stride
             first_centre += (rows[0] + rows[-1]) / 2 * stride
             stride *= window.stride
-            wraps |= window.padding == "wrap"
+            wraps |= window.wraps
         if x.ndim == 2:
             outputs.append(LayerOutput(stage.name, x.T.copy()))
         else:

@@ -26,7 +26,7 @@ COLOUR_IMAGES_AT_ONCE = 32
 @dataclass(frozen=True)
 class Schedule:
     steps: int
-    batch: int  # images a shard
+    batch: int  # images per shard
     shards: int = 1  # Threads share these out. Their number never depends on the machine, so nor does the result.
     rate: float = 0.02  # Adam's
     forgetting: float = 12.0  # weight decay, summed over the steps

@@ -25,7 +25,7 @@ PRETRAINED = {
 }
 
 
-def cache_folder(name: str) -> Path:
+def hub_cache_folder(name: str) -> Path:
     """Where the Hub's clients keep this model. Its layout is documented, and reading it spares a slow import."""
     from huggingface_hub.constants import HF_HUB_CACHE
 
@@ -34,7 +34,7 @@ def cache_folder(name: str) -> Path:
 
 def downloaded_folder(name: str) -> Path | None:
     """The newest folder that holds all of this model's files. Never uses the network."""
-    snapshots = cache_folder(name).glob("snapshots/*")
+    snapshots = hub_cache_folder(name).glob("snapshots/*")
     whole = [folder for folder in snapshots if all((folder / file).is_file() for file in FILES)]
     return max(whole, key=lambda folder: folder.stat().st_mtime, default=None)
 
@@ -83,5 +83,5 @@ def _fetch(name: str) -> Generator[SoFar[Path], None, None]:
     if process.returncode or downloaded_folder(name) is None:
         raise InputError(
             f"{name} needs one download of {model.size / 1e6:.0f} MB, but {failure}; "
-            f"try again online, or copy {cache_folder(name)} from a machine that has run it"
+            f"try again online, or copy {hub_cache_folder(name)} from a machine that has run it"
         )

@@ -11,7 +11,6 @@ from numpy.typing import DTypeLike
 from tui_vision.core import Array
 from tui_vision.data import Dataset
 from tui_vision.data.framing import Framing
-from tui_vision.data.reading import first_few
 from tui_vision.errors import InputError
 from tui_vision.models.model import Choice, FeedingOptions, Layers, Model
 from tui_vision.models.user.feeding.answers import Answer
@@ -21,6 +20,7 @@ from tui_vision.models.user.feeding.settling import settle
 from tui_vision.models.user.opening import open_user_model
 from tui_vision.models.user.python import open_object
 from tui_vision.models.user.pytorch import is_module
+from tui_vision.text import first_few
 
 _LAYOUTS: dict[int | None, Layout] = {None: "plain", 1: "channels first", -1: "channels last", 3: "channels last"}
 

@@ -14,12 +14,12 @@ import numpy as np
 
 from tui_vision.core import Array
 from tui_vision.data.labels import class_name
-from tui_vision.data.reading import first_few
 from tui_vision.errors import InputError
 from tui_vision.models.user.feeding.answers import Answer, as_scores
 from tui_vision.models.user.feeding.declarations import declared_in
 from tui_vision.models.user.feeding.intake import Intake, Offer, Opened, flat_row
 from tui_vision.models.user.pytorch import is_module, open_module
+from tui_vision.text import first_few
 
 _VALUES_AT_ONCE = 5_000_000  # 33 photographs. Some functions take long over every call, however small.
 _WEIGHTS = (".onnx", ".safetensors", ".bin")

@@ -15,13 +15,14 @@ from typing import Any
 import numpy as np
 
 from tui_vision.core import Array
-from tui_vision.data.reading import first_few, one_line, user_path
+from tui_vision.data.reading import user_path
 from tui_vision.errors import InputError
 from tui_vision.models.model import LayerOutput, Layers
 from tui_vision.models.user.feeding.answers import Answer, as_scores
 from tui_vision.models.user.feeding.declarations import Declared, declared_in, from_config, from_timm, understood
 from tui_vision.models.user.feeding.intake import Intake, Offer, Opened
 from tui_vision.models.user.torch_layers import TorchLayers
+from tui_vision.text import first_few, one_line
 
 # 64 images of CIFAR, or 4 photographs. The maps of a larger batch are given fresh memory each time, which is slow.
 _VALUES_AT_ONCE, _LEAST_IMAGES = 200_000, 4

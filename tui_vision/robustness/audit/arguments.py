@@ -40,7 +40,7 @@ def passed_images(images: Any, labels: Any, scale: float | None, models: list[An
         if labels is not None or scale is not None:
             raise InputError("a data set has its own labels and scale; leave them out, or pass arrays")
         source = None if isinstance(images, Dataset) else os.fspath(images)
-        dataset = images if isinstance(images, Dataset) else load_dataset(os.fspath(images), progress=on_progress)
+        dataset = images if isinstance(images, Dataset) else load_dataset(os.fspath(images), on_progress=on_progress)
         return Passed(dataset, source, -1 if dataset.colour else None)
     if labels is None:
         raise InputError("an audit needs a label for each image: audit(model, images, labels)")

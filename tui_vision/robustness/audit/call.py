@@ -1,7 +1,5 @@
 """`tui_vision.audit`."""
 
-import csv
-import io
 import os
 import sys
 from collections.abc import Sequence
@@ -18,7 +16,7 @@ from tui_vision.robustness.audit.grid import grid_for
 from tui_vision.robustness.audit.measuring import Plan, explorer_words, measure
 from tui_vision.robustness.audit.records import Origin
 from tui_vision.robustness.audit.report import Report
-from tui_vision.text import harmless
+from tui_vision.text import csv_line, harmless
 
 __all__ = ["Report", "audit"]
 
@@ -68,7 +66,7 @@ def audit(
     """
     if fail_under is not None and not 0 <= fail_under <= 1:
         raise InputError(f"fail_under is a share from 0 to 1, such as 0.9; got {fail_under}")
-    listed = classes if classes is None or isinstance(classes, str | os.PathLike) else _csv_line(classes)
+    listed = classes if classes is None or isinstance(classes, str | os.PathLike) else csv_line(classes)
     feeding = FeedingOptions(*(None if each is None else str(each) for each in (input_scale, resize, crop, listed)))
     passed = passed_images(images, labels, scale, [model, baseline], on_progress)
     dataset = passed.dataset
@@ -100,12 +98,6 @@ def audit(
     if baseline is not None:
         report.against(baseline)  # Raises now, and not in the middle of printing, if the two cannot be compared.
     return report
-
-
-def _csv_line(names: Sequence[object]) -> str:
-    line = io.StringIO()
-    csv.writer(line, lineterminator="").writerow(names)
-    return line.getvalue()
 
 
 def _written(argument: Any, placeholder: str) -> str:

@@ -9,7 +9,7 @@ import numpy as np
 from tui_vision.core import Alteration, Array
 from tui_vision.data import Dataset
 from tui_vision.errors import InputError
-from tui_vision.robustness.audit.grid import Grid
+from tui_vision.robustness.audit.grid import PoseGrid
 from tui_vision.robustness.audit.ranking import failing_columns
 from tui_vision.robustness.audit.records import ClassResult, Comparison, Condition, LayerResults, Origin, WorstImage
 from tui_vision.robustness.audit.statistics import (
@@ -27,7 +27,7 @@ class Findings:
     model: str
     dataset: Dataset
     scope: str  # which of its images were chosen, in words
-    grid: Grid
+    grid: PoseGrid
     survey: Survey  # in the grid's poses
     class_names: tuple[str, ...]  # the model's, which begin with the data's classes, in words where it has them
     standard: tuple[Condition, ...]

@@ -14,7 +14,7 @@ from tui_vision.robustness.poses import audit_axes, shift_poses
 
 
 @dataclass(frozen=True)
-class Grid:
+class PoseGrid:
     rotations: range  # in degrees
     shifts: range  # in pixels, on either axis
     border: str
@@ -41,7 +41,7 @@ class Grid:
     def smallest_first(self, image_shape: tuple[int, ...]) -> Array:
         """Places in `poses`, in order of how far they move the average pixel of such an image.
 
-        >>> grid = Grid(range(-5, 6, 5), range(-1, 2), "wrap")
+        >>> grid = PoseGrid(range(-5, 6, 5), range(-1, 2), "wrap")
         >>> [str(grid.poses[grid.smallest_first(shape)[1]]) for shape in [(8, 8), (224, 224)]]
         ['rotate=-5', 'down=-1']
         """
@@ -50,10 +50,10 @@ class Grid:
         return np.argsort(moves, kind="stable")
 
 
-def grid_for(dataset: Dataset, shift: int, rotate: float, border: str, tell: Callable[[str], None]) -> Grid:
+def grid_for(dataset: Dataset, shift: int, rotate: float, border: str, tell: Callable[[str], None]) -> PoseGrid:
     if not isinstance(shift, int | np.integer):
         raise InputError(f"shift is a whole number of pixels; got {shift!r}")
     rotations, shifts = audit_axes(shift, rotate, dataset.shape)
     if rotations[-1] != rotate:
         tell(f"rotations go in steps of {rotations.step}°, so these stop at {rotations[-1]}°")
-    return Grid(rotations, shifts, border)
+    return PoseGrid(rotations, shifts, border)

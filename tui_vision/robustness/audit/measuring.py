@@ -14,7 +14,7 @@ from tui_vision.models.user import describe_feeding, guessed, pinning_options
 from tui_vision.progress import OnProgress, completed
 from tui_vision.robustness.audit.findings import Findings
 from tui_vision.robustness.audit.forecast import with_forecast
-from tui_vision.robustness.audit.grid import Grid
+from tui_vision.robustness.audit.grid import PoseGrid
 from tui_vision.robustness.audit.records import Condition, LayerResults, Origin
 from tui_vision.robustness.audit.statistics import Estimate, estimate_shares
 from tui_vision.robustness.layer_changes import layer_changes
@@ -34,7 +34,7 @@ class Plan:
     dataset: Dataset
     indices: Array  # of the images to use
     subset: str  # which images those are, in a word or two, if not all
-    grid: Grid
+    grid: PoseGrid
     limit: int | None
     curves: bool
     fail_under: float | None

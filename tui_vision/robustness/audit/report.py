@@ -12,8 +12,8 @@ from tui_vision.robustness.audit.findings import Findings
 from tui_vision.robustness.audit.forms import as_json, as_text
 from tui_vision.robustness.audit.forms.outline import outline
 from tui_vision.robustness.audit.forms.verdict import gates, has_passed
-from tui_vision.robustness.audit.forms.words import percent, plain
-from tui_vision.text import counted
+from tui_vision.robustness.audit.forms.words import plain
+from tui_vision.text import counted, percent
 
 SUFFIXES = (".html", ".md")
 _IMAGES_IN_A_FAILURE = 5

@@ -11,8 +11,9 @@ from dataclasses import dataclass, replace
 from tui_vision.data.labels import class_key
 from tui_vision.data.readers.folders.listing import Folder
 from tui_vision.data.readers.parts import role_of
-from tui_vision.data.reading import data_options, first_few
+from tui_vision.data.reading import data_options
 from tui_vision.errors import InputError
+from tui_vision.text import first_few
 
 # A folder with one of these names says that it holds pictures, and not what they show.
 _CONTAINERS = {
@@ -22,7 +23,7 @@ _CONTAINERS = {
 
 
 @dataclass
-class Layout:
+class FolderLayout:
     source: str
     notes: list[str]
 

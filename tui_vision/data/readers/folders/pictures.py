@@ -11,14 +11,15 @@ from tui_vision.data.labels import check_class_count, class_key, matched_classes
 from tui_vision.data.pictures.lazy import LazyImages
 from tui_vision.data.pictures.stacking import is_quick_to_read, lazy_stack, read_all
 from tui_vision.data.readers.assemble import labelled_and_split, range_notes
-from tui_vision.data.readers.folders.layout import Layout
+from tui_vision.data.readers.folders.layout import FolderLayout
 from tui_vision.data.readers.folders.listing import Folder, Listing
 from tui_vision.data.readers.options import Request
 from tui_vision.data.readers.parts import choose_parts, role_of
 from tui_vision.data.readers.tables.labels import labels_of_pictures
-from tui_vision.data.reading import TABLE_SUFFIXES, first_few, skipped_notes
+from tui_vision.data.reading import TABLE_SUFFIXES, skipped_notes
 from tui_vision.errors import InputError
 from tui_vision.shell import shell_word
+from tui_vision.text import counted, first_few
 
 _Labels = dict[str, str]  # by the route to each picture; empty for a part that has no labels
 
@@ -44,7 +45,7 @@ def read_pictures(source: str, path: Path, listing: Listing, request: Request) -
         notes += skipped_notes(list(stack.unreadable.values()))
         if resized and not shape:
             size = "{}×{}".format(*images.shape[1:3])
-            notes.append(f"{source}: resized {resized:,} pictures to {size}; --image-shape sets the size")
+            notes.append(f"{source}: resized {counted(resized, 'picture')} to {size}; --image-shape sets the size")
 
     value_range = stack.deep_range or (0.0, 255.0)
     notes += range_notes(source, *value_range)
@@ -55,7 +56,7 @@ def _labelled_routes(
     source: str, path: Path, listing: Listing, request: Request, notes: list[str]
 ) -> tuple[list[str], list[str] | None, Array]:
     """The pictures to read, training ones first, with their labels and whether each is held out."""
-    layout = Layout(source, notes)
+    layout = FolderLayout(source, notes)
     parts = layout.parts(listing.top)
     if request.options.labels is not None and not any(map(role_of, parts)):
         parts = {"": listing.top}  # The file gives the classes, so the folders need not mean anything.
@@ -84,7 +85,7 @@ def _labelled_routes(
     left_out = [part for name, part in parts.items() if name not in chosen]
     accounted = {route for some in (*routes, *map(Folder.routes, left_out)) for route in some}
     if strays := [route for route in listing.top.routes() if route not in accounted]:
-        notes.append(f"{source}: skipped {len(strays):,} pictures that have no class, such as {strays[0]}")
+        notes.append(f"{source}: skipped {counted(len(strays), 'picture')} with no class, such as {strays[0]}")
     return (
         [route for some in routes for route in some],
         [label for name in chosen for label in labels[name].values()] or None,
@@ -93,7 +94,7 @@ def _labelled_routes(
 
 
 def _labels_by_part(
-    layout: Layout, parts: dict[str, Folder], path: Path, request: Request
+    layout: FolderLayout, parts: dict[str, Folder], path: Path, request: Request
 ) -> tuple[dict[str, _Labels], dict[str, InputError]]:
     """From --labels for a part whose pictures it lists, and otherwise from the part's folders.
 
@@ -130,7 +131,7 @@ def _unused_files(source: str, listing: Listing, request: Request, labelled: boo
     notes = []
     labels_name = Path(request.options.labels or "").name
     if others := [route for route in listing.others if route.rpartition("/")[2] != labels_name]:
-        notes.append(f"{source}: skipped {len(others):,} files that are not named as pictures, such as {others[0]}")
+        notes.append(f"{source}: skipped {counted(len(others), 'file')} not named as pictures, such as {others[0]}")
     if listing.empty:
         notes.append(f"{source}: skipped folders that are empty: {first_few(listing.empty)}")
     tables = [route for route in others if route.lower().endswith(TABLE_SUFFIXES) and "readme" not in route.lower()]

@@ -17,8 +17,9 @@ from tui_vision.data.readers.options import Request
 from tui_vision.data.readers.parts import role_of
 from tui_vision.data.readers.tables.columns import is_number
 from tui_vision.data.readers.tables.delimiter import DELIMITERS, find_delimiter
-from tui_vision.data.reading import PICTURE_SUFFIXES, check_size, first_few, reading, user_path
+from tui_vision.data.reading import PICTURE_SUFFIXES, check_size, reading, user_path
 from tui_vision.errors import InputError
+from tui_vision.text import first_few
 
 _KEY_HEADING = re.compile(r"(image|img|file|row|sample)?[ _-]?(id|idx|index|name|path|number)|image|img|file|fname")
 _ROW_NAMES = ("", "unnamed: 0")  # the headings under which pandas and R write their own numbering

@@ -1,4 +1,4 @@
-"""CSV files with one image a row, read a block at a time."""
+"""CSV files with one image per row, read a block at a time."""
 
 import csv
 import io
@@ -46,7 +46,7 @@ def read_table(source: str, path: Path, request: Request) -> Dataset:
                 code_blocks.append(values[:, columns.label or 0].copy())
                 request.on_progress(f"reading {path.name}", raw.tell() / size)
         except csv.Error as error:
-            raise InputError(f"{path}: not a table with one number a column ({error})") from error
+            raise InputError(f"{path}: not a table with one number per column ({error})") from error
     pixels = np.concatenate(pixel_blocks)
     pixel_blocks.clear()
 

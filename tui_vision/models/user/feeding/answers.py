@@ -9,9 +9,9 @@ import numpy as np
 
 from tui_vision.core import Array
 from tui_vision.data.labels import class_name, natural_order
-from tui_vision.data.reading import one_line
 from tui_vision.errors import InputError
 from tui_vision.models.user.feeding.classes import Order, are_numbers_below, numbers
+from tui_vision.text import one_line
 
 
 class Answer(NamedTuple):

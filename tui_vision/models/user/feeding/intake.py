@@ -13,12 +13,12 @@ from tui_vision.core.arrays import luminance
 from tui_vision.core.workers import in_parallel
 from tui_vision.data.framing import Shape
 from tui_vision.data.readers.assemble import square_shape
-from tui_vision.data.reading import one_line
 from tui_vision.errors import InputError
 from tui_vision.models.model import Layers
 from tui_vision.models.user.feeding.answers import Answer, joined
 from tui_vision.models.user.feeding.declarations import Declared
 from tui_vision.models.user.feeding.values import Values
+from tui_vision.text import one_line
 
 # "plain" is (n, height, width) for grey and (n, height, width, 3) for colour.
 Layout = Literal["channels first", "channels last", "plain", "flat"]

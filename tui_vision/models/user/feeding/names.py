@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tui_vision.data.labels import class_name
-from tui_vision.data.reading import one_line, reading, user_path
+from tui_vision.data.reading import reading, user_path
 from tui_vision.errors import InputError
+from tui_vision.text import one_line
 
 MAX_OUTPUTS = 100_000
 MAX_FILE_BYTES = 20_000_000

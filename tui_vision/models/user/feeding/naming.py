@@ -7,7 +7,6 @@ from functools import cached_property
 import numpy as np
 
 from tui_vision.data import Dataset
-from tui_vision.data.reading import first_few
 from tui_vision.errors import InputError
 from tui_vision.models.model import Choice
 from tui_vision.models.user.feeding.answers import Outputs
@@ -23,6 +22,7 @@ from tui_vision.models.user.feeding.classes import (
     sorted_order,
     usual_orders,
 )
+from tui_vision.text import first_few
 
 _GIVE = "give --classes with the data's name for each output, in order"
 

@@ -10,15 +10,17 @@ import numpy as np
 from PIL import Image
 
 from tui_vision.core import Array
+from tui_vision.data.pictures.picture import to_bytes
 from tui_vision.robustness.audit.forms import blocks
 from tui_vision.robustness.audit.forms.blocks import Block, Cell, Table
 from tui_vision.robustness.audit.forms.charts import curve_chart, line_key
 from tui_vision.robustness.audit.forms.shading import fill_colour, ink_colour
 from tui_vision.robustness.audit.forms.verdict import Verdict
-from tui_vision.robustness.audit.forms.words import named, percent, percent_digits, pieces, plain, span, with_interval
+from tui_vision.robustness.audit.forms.words import named, pieces, plain, span, with_interval
 from tui_vision.robustness.audit.records import WorstImage
 from tui_vision.robustness.audit.statistics import Estimate
 from tui_vision.shell import shell_command
+from tui_vision.text import percent, percent_digits
 
 IMAGES_LISTED = 8
 _WIDEST_NUMBERED_MAP = 17
@@ -156,7 +158,7 @@ def _card(gallery: blocks.Gallery, image: WorstImage) -> str:
 
 
 def _picture(values: Array, description: str) -> str:
-    picture, file = Image.fromarray((255 * values.clip(0, 1)).round().astype(np.uint8)), io.BytesIO()
+    picture, file = Image.fromarray(to_bytes(values)), io.BytesIO()
     kind = "png" if max(picture.size) <= _LARGEST_EXACT_PICTURE else "jpeg"
     picture.thumbnail((_LARGEST_PICTURE, _LARGEST_PICTURE))
     picture.save(file, kind)

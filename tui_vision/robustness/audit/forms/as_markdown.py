@@ -1,18 +1,19 @@
 """A report for a pull request or a CI summary. They show no embedded picture, so its pictures are text."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
 from tui_vision.core import Array, to_ascii
-from tui_vision.core.arrays import luminance
 from tui_vision.core.geometry import resize
+from tui_vision.data.values import as_grey
+from tui_vision.markdown import code_block, code_span, markdown_text
 from tui_vision.robustness.audit.forms import blocks
 from tui_vision.robustness.audit.forms.blocks import Block, Table, cell_text
 from tui_vision.robustness.audit.forms.verdict import Verdict
-from tui_vision.robustness.audit.forms.words import named, percent, percent_digits, pieces
+from tui_vision.robustness.audit.forms.words import named, pieces
 from tui_vision.shell import shell_command
+from tui_vision.text import percent, percent_digits
 
 IMAGES_LISTED = 3
 _MOST_FOLDED_ROWS = 100  # A comment on GitHub holds 65,536 characters.
@@ -55,7 +56,7 @@ def _parts(block: Block) -> Iterator[str]:
         case blocks.Gallery():
             yield from _gallery(block)
         case blocks.Command():
-            yield _fenced([shell_command(block.words)], "sh")
+            yield code_block(shell_command(block.words), "sh")
 
 
 def _shift_map(one: blocks.ShiftMap) -> Iterator[str]:
@@ -64,7 +65,7 @@ def _shift_map(one: blocks.ShiftMap) -> Iterator[str]:
     lightest, darkest = squares.flat[one.darkness.argmin()], squares.flat[one.darkness.argmax()]
     yield _inline(f"{named(one.model)}, from {lightest} {percent(max(values))} to {darkest} {percent(min(values))}")
     if len(one.shifts) > _WIDEST_TABLE_MAP:
-        yield _fenced([f"{down:4} {''.join(row)}" for down, row in zip(one.shifts, squares, strict=True)])
+        yield code_block("\n".join(f"{down:4} {''.join(row)}" for down, row in zip(one.shifts, squares, strict=True)))
     else:
         rows = [
             [str(down), *(f"{square} {percent_digits(cell.value)}" for square, cell in zip(*row, strict=True))]
@@ -97,14 +98,15 @@ def _gallery(gallery: blocks.Gallery) -> Iterator[str]:
     for start in range(0, len(pictures), _PICTURES_ACROSS):
         beside = pictures[start : start + _PICTURES_ACROSS]
         width = max(len(row) for picture in beside for row in picture)
-        yield _fenced(["  ".join(row.ljust(width) for row in rows).rstrip() for rows in zip(*beside, strict=False)])
+        lines = ("  ".join(row.ljust(width) for row in rows).rstrip() for rows in zip(*beside, strict=False))
+        yield code_block("\n".join(lines))
     if commands := [image.command for image in gallery.images if image.command]:
-        yield _folded("Open them in the explorer", [_fenced(commands, "sh")])
+        yield _folded("Open them in the explorer", [code_block("\n".join(commands), "sh")])
 
 
 def _ramp_rows(picture: Array) -> list[str]:
     """A character is about twice as tall as it is wide."""
-    grey = luminance(picture) if picture.ndim == 3 else picture
+    grey = as_grey(picture)
     height, width = grey.shape
     if 2 * max(height, width) <= _PICTURE_COLUMNS:
         cells = grey.repeat(2, axis=1)
@@ -129,25 +131,7 @@ def _table(block: Table) -> str:
 
 def _inline(text: str) -> str:
     """A name goes in as code: nothing else stops a site from making a link, a mention or a formula of it."""
-    return "".join(
-        _code(piece) if is_name else re.sub(r"([\\*_<\[])", r"\\\1", piece) for piece, is_name in pieces(text)
-    )
-
-
-def _code(text: str) -> str:
-    ticks = _more_ticks_than(text, least=1)
-    needs_room = text.strip() and (text[0] in "` " or text[-1] in "` ")
-    return f"{ticks} {text} {ticks}" if needs_room else f"{ticks}{text}{ticks}"
-
-
-def _fenced(lines: Sequence[str], language: str = "text") -> str:
-    text = "\n".join(lines)
-    fence = _more_ticks_than(text, least=3)
-    return f"{fence}{language}\n{text}\n{fence}"
-
-
-def _more_ticks_than(text: str, least: int) -> str:
-    return "`" * max([least, *(len(ticks) + 1 for ticks in re.findall("`+", text))])
+    return "".join(code_span(piece) if is_name else markdown_text(piece) for piece, is_name in pieces(text))
 
 
 def _folded(summary: str, parts: Sequence[str]) -> str:

@@ -9,8 +9,7 @@ import numpy as np
 
 from tui_vision.robustness.audit.findings import Findings
 from tui_vision.robustness.audit.forms.shading import darkness, fill_colour, ink_colour
-from tui_vision.robustness.audit.forms.words import percent, percent_digits
-from tui_vision.text import ascii_only, harmless
+from tui_vision.text import ascii_only, harmless, percent, percent_digits
 
 CELL, FONT, MAPS_ACROSS = 44, 15, 3
 _WHOLE_PERCENTS_FROM = 0.1  # A map whose accuracies lie closer than this needs a decimal to tell them apart.

@@ -6,9 +6,10 @@ from itertools import takewhile
 from tui_vision.robustness.audit.forms import blocks
 from tui_vision.robustness.audit.forms.blocks import Block, Table, cell_text
 from tui_vision.robustness.audit.forms.verdict import Verdict
-from tui_vision.robustness.audit.forms.words import named, percent, plain
+from tui_vision.robustness.audit.forms.words import named, plain
 from tui_vision.shell import shell_command
 from tui_vision.tables import table
+from tui_vision.text import percent
 
 IMAGES_LISTED = 3
 

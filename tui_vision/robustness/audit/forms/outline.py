@@ -20,10 +20,10 @@ from tui_vision.robustness.audit.forms.blocks import (
 )
 from tui_vision.robustness.audit.forms.shading import darkness, share_a_scale
 from tui_vision.robustness.audit.forms.verdict import everyone, verdict
-from tui_vision.robustness.audit.forms.words import named, p_value, percent, relayed, some_names, with_interval
+from tui_vision.robustness.audit.forms.words import named, p_value, relayed, some_names, with_interval
 from tui_vision.robustness.poses import MEANING_NOTE
 from tui_vision.shell import shell_command
-from tui_vision.text import counted
+from tui_vision.text import counted, percent
 from tui_vision.version import __version__
 
 MISTAKES_LISTED = 3
@@ -118,8 +118,9 @@ def _shift_maps(models: Sequence[Findings]) -> Iterator[Block]:
 
 
 def _curves(models: Sequence[Findings]) -> Iterator[Block]:
+    grid = models[0].grid
     by_model = [{"rotate": result.rotation_curve, **result.curves} for result in models]
-    if (grid := models[0].grid).rotations[-1] > max(by_model[0]["rotate"]):
+    if grid.rotations[-1] > max(by_model[0]["rotate"]):  # The grid turns further than the sweep does.
         by_model = [
             {**curves, "rotate": result.rotation_curve} for result, curves in zip(models, by_model, strict=True)
         ]

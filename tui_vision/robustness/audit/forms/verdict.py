@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from tui_vision.robustness.audit.findings import Findings
-from tui_vision.robustness.audit.forms.words import named, p_value, percent, some_names, span
+from tui_vision.robustness.audit.forms.words import named, p_value, some_names, span
 from tui_vision.robustness.audit.records import Comparison
 from tui_vision.robustness.audit.statistics import PairedTest
-from tui_vision.text import counted
+from tui_vision.text import counted, percent
 
 
 class Reason(NamedTuple):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from tui_vision.robustness.audit.statistics import Estimate
-from tui_vision.text import harmless
+from tui_vision.text import harmless, percent, percent_digits
 
 # Unicode's marks for text from elsewhere. `harmless` takes them out of a name, so a name cannot end its own quoting.
 _OPEN, _CLOSE = "\u2068", "\u2069"
@@ -39,20 +39,6 @@ def plain(text: str) -> str:
 def some_names(names: Sequence[object]) -> str:
     listed = ", ".join(map(named, names[:_NAMES_LISTED]))
     return listed if len(names) <= _NAMES_LISTED else f"{listed} and {len(names) - _NAMES_LISTED:,} more"
-
-
-def percent_digits(share: float, decimals: int = 1) -> str:
-    """Rounded, except that 100 means all.
-
-    >>> percent_digits(0.4567), percent_digits(0.99996)
-    ('45.7', '99.9')
-    """
-    highest = 100 if share >= 1 else 100 - 10**-decimals
-    return f"{min(100 * share, highest):.{decimals}f}"
-
-
-def percent(share: float, decimals: int = 1) -> str:
-    return f"{percent_digits(share, decimals)}%"
 
 
 def span(estimate: Estimate) -> str:
