@@ -21,6 +21,7 @@ from tui_vision.ui.views.bank.layout import BARS_WIDTH, DIALS_HEIGHT, DIALS_WIDT
 
 _CONTENTS = {"convolved": "its signed map", "relu": "the edges that it finds", "pooled": "its pooled edges"}
 _DIALS_ROWS = 13
+_INKED, _BACKDROP_INK = 0.35, 0.7
 
 
 def paint_bank(canvas: Canvas, scene: Scene) -> None:
@@ -52,7 +53,10 @@ def paint_bank(canvas: Canvas, scene: Scene) -> None:
     contents = _CONTENTS[stage] if plan.stages == 1 else "its map at each stage"
     if _lies_over_the_image(state, subject, stages):
         contents = "its edges in blue"
-    ending = f"Space: more of the {count}" if len(shown) < count else "Bars: original, then now"
+    has_bars = has_foot or plan.map_width >= BARS_WIDTH
+    ending = "Bars: original, then now" if has_bars else "z shows one stage, with bars"
+    if len(shown) < count:
+        ending = f"Space: more of the {count}"
     if state.focus.panel == "all" and plan.stages == 1:
         ending = "Every stage at once needs more room"
     canvas.remarks.append(f"Under each kernel, {contents}. {ending}")
@@ -139,4 +143,6 @@ def _lies_over_the_image(state: State, subject: Subject, stages: list[Map]) -> b
 def _backdrop(state: State, subject: Subject) -> Array:
     """As ink, from 0 to 1. On light paper, a scene's ink is its dark parts."""
     greys = as_grey(subject.altered) / subject.scale
-    return 1 - greys if state.appearance.theme == "light" and not is_figure(state) else greys
+    if is_figure(state):  # Its outline is all that is needed, and fewer greys are fewer bytes.
+        return np.where(greys >= _INKED, _BACKDROP_INK, 0.0)
+    return 1 - greys if state.appearance.theme == "light" else greys
