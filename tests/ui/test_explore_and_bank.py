@@ -121,6 +121,15 @@ def test_the_maps_are_said_not_to_be_those_of_a_users_model(tmp_path, monkeypatc
     assert "These maps are not mine.py:predict's" in Driver("--model mine.py:predict", (120, 30)).text
 
 
+@pytest.mark.parametrize(
+    ("options", "is_warned"), [("--resize 8x8", True), ("--resize 64x64", False), ("--data digits", False)]
+)
+def test_a_model_of_tiny_images_is_said_to_get_a_picture_unprepared(tmp_path, monkeypatch, options, is_warned):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "mine.py").write_text("def predict(images):\n    return images.reshape(len(images), -1)[:, 20:30]\n")
+    assert ("Not prepared" in Driver(f"china --model mine.py:predict {options}").text) == is_warned
+
+
 def test_pictures_grow_with_the_terminal():
     def cells_of_the_image(size):
         frame = Driver("--model guess", size).frame

@@ -18,11 +18,10 @@ from tui_vision.models.user import feeding_json
 from tui_vision.options.table import DATA_OPTIONS, MODEL_OPTIONS
 from tui_vision.options.unused import refuse
 from tui_vision.robustness.batches import batches
-from tui_vision.robustness.pictures import figures_as_data, needs_preparing
+from tui_vision.robustness.pictures import figures_as_data, needs_preparing, takes_tiny_images
 from tui_vision.tables import table, width_of
 
 _FILES_AT_ONCE = 64
-_SMALLEST_SCENE = 32  # A model that takes smaller images than this is likely to be for figures, such as digits.
 _USUAL_TOP = 5
 _MANY_CLASSES = 20  # With more, the runners-up are often as good an answer as the winner.
 
@@ -58,7 +57,7 @@ def run(arguments: Namespace) -> int:
         if models and not any(_reads_figures(work, name, model) for name, model in models.items()):
             refuse(work.given, ["skip"], "is for models that read prepared figures, such as digits; give one")
         for name, model in models.items():
-            if work.data_for(name) is None and _is_for_figures(model):
+            if work.data_for(name) is None and takes_tiny_images(model):
                 work.warn(
                     f"{name} gets the pictures as they are; to prepare handwriting, give its training data as --data"
                 )
@@ -89,10 +88,6 @@ def _rows_in_parts(
                 del models[name]
         work.bar.clear()
         yield [rows[file, name] for file in part for name in work.model_names if (file, name) in rows]
-
-
-def _is_for_figures(model: Model) -> bool:
-    return max(model.framing.crop or model.framing.resized_shape((_SMALLEST_SCENE, _SMALLEST_SCENE))) < _SMALLEST_SCENE
 
 
 def _reads_figures(work: Workspace, name: str, model: Model) -> bool:

@@ -14,7 +14,7 @@ from tui_vision.explorer.state import State
 from tui_vision.explorer.subject import shows_picture
 from tui_vision.models import RECIPES, Model
 from tui_vision.progress import SoFar, Work
-from tui_vision.robustness.pictures import picture_data
+from tui_vision.robustness.pictures import picture_data, takes_tiny_images
 from tui_vision.robustness.presenting import presented
 from tui_vision.robustness.probes import Occlusion, occlusion
 from tui_vision.robustness.scoring import Survey, survey
@@ -34,6 +34,14 @@ def model_of(state: State, lab: Lab, name: str) -> Outcome[Model]:
 def _data_for_other_models(state: State) -> Dataset | None:
     """The digits are there by default, and say nothing about a model that the user brought for their own pictures."""
     return None if state.setup.source.data is None and shows_picture(state) else state.dataset
+
+
+def needs_training_data(state: State, lab: Lab, name: str) -> bool:
+    """Whether a model that seems to be for figures gets the picture unprepared, because --data was not given."""
+    if name in RECIPES or _data_for_other_models(state) is not None:
+        return False
+    model = model_of(state, lab, name).value
+    return model is not None and takes_tiny_images(model)
 
 
 def image_in_hand(state: State, model: Model) -> tuple[Dataset, int]:

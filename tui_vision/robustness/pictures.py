@@ -10,6 +10,8 @@ from tui_vision.core.geometry import resize
 from tui_vision.data import UNLABELLED, Dataset, Picture, Prepared, pictures_as_data, prepare
 from tui_vision.models.model import Model
 
+_SMALLEST_SCENE = 32  # pixels a side
+
 
 @lru_cache(maxsize=8)
 def looks_like_a_photograph(picture: Picture) -> bool:
@@ -17,6 +19,11 @@ def looks_like_a_photograph(picture: Picture) -> bool:
     small = resize(picture.grey, 24, 24)
     detail = np.abs(np.diff(small, axis=0))[:, 1:] + np.abs(np.diff(small, axis=1))[1:]
     return bool(min(picture.grey.shape) > 128 and np.mean(detail > 0.08) > 0.35)
+
+
+def takes_tiny_images(model: Model) -> bool:
+    """Too small for a scene. Such a model is likely to be for figures, and to misread one that is not prepared."""
+    return max(model.framing.crop or model.framing.resized_shape((_SMALLEST_SCENE, _SMALLEST_SCENE))) < _SMALLEST_SCENE
 
 
 def needs_preparing(picture: Picture, model: Model) -> bool:

@@ -2,6 +2,7 @@
 
 from tui_vision.explorer.dialogs import KernelEditor
 from tui_vision.explorer.maps import Inspection, Map, explore_maps, inspect
+from tui_vision.explorer.results import needs_training_data
 from tui_vision.explorer.state import State
 from tui_vision.explorer.subject import Subject, for_kernels, in_full, is_figure, is_photograph
 from tui_vision.models import RECIPES
@@ -29,7 +30,7 @@ def paint_explore(canvas: Canvas, scene: Scene) -> None:
         return
 
     names = _panel_names(state, canvas)
-    sentence, sentence_row = _sentence(state, names, canvas.width - 2), None
+    sentence, sentence_row = _sentence(scene, names, canvas.width - 2), None
     if canvas.height >= 21 and not state.overlay.tour and not state.focus.cursor and not is_editing:
         sentence_row, canvas = canvas.part(y=canvas.height - 1), canvas.part(height=canvas.height - 1)
     subject = for_kernels(state)
@@ -129,12 +130,15 @@ def _details(layout: Layout, scene: Scene, subject: Subject, inspection: Inspect
         standings.paint(words.part(y=used + 1 if has_gap else used), scene, subject)
 
 
-def _sentence(state: State, names: tuple[str, ...], width: int) -> str:
+def _sentence(scene: Scene, names: tuple[str, ...], width: int) -> str:
+    state = scene.state
     chosen, dials, cursor = state.lineup.chosen, state.setup.dials, state.focus.cursor
     if cursor and cursor.panel == "pooled":
         return f"The marked cell is the {dials.how} of the lit window, which steps {dials.stride} at a time"
     if cursor:
         return "The lit pixels make the marked cell. p padding, E stride, G dilation"
+    if needs_training_data(state, scene.lab, chosen):
+        return "Not prepared: for handwriting, give the training data as --data"
     if not _MAPS & set(names):
         return "The image that the models are asked about, and what they say"
     if chosen not in RECIPES:
