@@ -56,9 +56,7 @@ def load_model(
 def _fed(name: str, dataset: Dataset | None, feeding: FeedingOptions, on_progress: OnProgress, trial: bool) -> Model:
     from tui_vision.models.user.feeding.settling import settle
 
-    opened = open_model(name, on_progress)
-    on_progress(f"finding how to feed {name}", 0.0)
-    return settle(opened, dataset, feeding, trial)
+    return settle(open_model(name, on_progress), dataset, feeding, trial, on_progress)
 
 
 def open_model(name: str, on_progress: OnProgress = silently) -> "Opened":

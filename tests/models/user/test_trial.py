@@ -1,4 +1,6 @@
+import threading
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -8,7 +10,11 @@ from sklearn.linear_model import LogisticRegression, RidgeClassifier
 from tests.models.user.feeding import BYTES, DIGITS, accuracy, choice, colours, fed, linear, pins, trained_on
 from tui_vision.data import Dataset, load_dataset
 from tui_vision.data.framing import Framing
+from tui_vision.models.model import FeedingOptions
 from tui_vision.models.user import feeding_json, guessed
+from tui_vision.models.user.feeding import asking
+from tui_vision.models.user.feeding.settling import settle
+from tui_vision.models.user.python import open_object
 
 GREY = {"0..1": lambda x: x / 255, "-1..1": lambda x: x / 127.5 - 1, "mnist": lambda x: (x / 255 - 0.1307) / 0.3081}
 COLOUR = {
@@ -78,10 +84,28 @@ def test_it_looks_only_at_training_images():
     assert len(seen) > 1 and np.isfinite(np.concatenate(seen)).all()
 
 
-def test_a_model_that_is_fed_rightly_is_called_once():
-    calls = []
-    fed(lambda x: calls.append(len(x)) or linear(x * (16 / 255)), BYTES)
-    assert len(calls) == 1
+def tried_by_the_clock(monkeypatch, seconds_for, **options):
+    """The size of each call, and each share that was reported, for a model that takes `seconds_for(images)`."""
+    calls, shares = [], []
+    monkeypatch.setattr(asking, "time", SimpleNamespace(perf_counter=lambda: sum(map(seconds_for, calls))))
+    opened = open_object("mine", lambda x: calls.append(len(x)) or linear(x * (16 / 255)), threading.RLock())
+    settle(opened, BYTES, FeedingOptions(**options), on_progress=lambda doing, share: shares.append(share))
+    return calls, shares
+
+
+def test_a_model_that_is_fed_rightly_has_one_round_in_few_calls(monkeypatch):
+    assert tried_by_the_clock(monkeypatch, lambda images: 1e-5 * images)[0] == [4, 380]
+    assert tried_by_the_clock(monkeypatch, lambda images: 1.0)[0] == [4, 8, 372]
+
+
+def test_a_slow_model_reports_its_progress_every_second(monkeypatch):
+    calls, shares = tried_by_the_clock(monkeypatch, lambda images: 0.1 * images)
+    assert (sum(calls), max(calls)) == (384, 10)
+    assert shares == [0, *np.cumsum(calls) / 384]
+
+
+def test_a_model_with_nothing_to_try_sees_only_a_few_images(monkeypatch):
+    assert sum(tried_by_the_clock(monkeypatch, lambda images: 0.1 * images, input_scale="0..255")[0]) == 12
 
 
 def test_an_option_is_obeyed_even_where_the_trial_would_do_better():

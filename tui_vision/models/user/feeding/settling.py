@@ -1,7 +1,8 @@
 """Settling how a model is fed: by the user's options, then by what the model declares, then by a short trial."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -28,6 +29,7 @@ from tui_vision.models.user.feeding.sizes import (
 )
 from tui_vision.models.user.feeding.trial import Trial, Way, Ways
 from tui_vision.models.user.feeding.values import SOURCE, Values, parse_values, usual_scales
+from tui_vision.progress import OnProgress, silently
 
 Decider = Literal["option", "model", "trial", "default"]
 
@@ -35,17 +37,32 @@ Decider = Literal["option", "model", "trial", "default"]
 _USUAL_OFFERS = (Offer((224, 224), 3), Offer((224, 224), 1), Offer((32, 32), 3), Offer((28, 28), 1), Offer((8, 8), 1))
 
 
-def settle(opened: Opened, dataset: Dataset | None, options: FeedingOptions, trial: bool = True) -> FedModel:
+def settle(
+    opened: Opened,
+    dataset: Dataset | None,
+    options: FeedingOptions,
+    trial: bool = True,
+    on_progress: OnProgress = silently,
+) -> FedModel:
     """`dataset` is None for a model that is only shown pictures."""
-    settling = _Settling(opened, dataset, options, trial)
+    on_share = partial(on_progress, f"finding how to feed {opened.name}")
+    on_share(0.0)
+    settling = _Settling(opened, dataset, options, trial, on_share)
     advice = "; see --resize, and --grey if it takes grey images" if dataset and dataset.colour else ""
     with blamed_on(opened.name, "failed", advice):
         return settling.model()
 
 
 class _Settling:
-    def __init__(self, opened: Opened, dataset: Dataset | None, options: FeedingOptions, trial: bool) -> None:
-        self.opened, self.options, self.trial = opened, options, trial
+    def __init__(
+        self,
+        opened: Opened,
+        dataset: Dataset | None,
+        options: FeedingOptions,
+        trial: bool,
+        on_share: Callable[[float], None],
+    ) -> None:
+        self.opened, self.options, self.trial, self.on_share = opened, options, trial, on_share
         self.dataset = seen = dataset and dataset.as_seen_by(False)
         self.classes = seen.classes if seen else ()
         self.white, self.offset = (seen.scale, seen.offset) if seen else (255.0, 0.0)
@@ -196,7 +213,10 @@ class _Settling:
             return ways.usual, naming, labels_are_columns
         if self.dataset is None:
             return ways.usual, naming_of(self._outputs_on_noise(intake, shape)), False
-        trial = Trial(intake, self.dataset, shape)
+        trial = Trial(intake, self.dataset, shape, self.on_share)
+        count = trial.count_outputs(ways.usual) if ways == Ways(ways.usual) else None
+        if count and is_settled(naming := naming_of(Outputs(count))):
+            return ways.usual, naming, labels_are_columns
         first = trial.first_round(ways.first_round())
         naming = naming_of(outputs_of(joined(list(first.answers.values())), self.listed or self.classes))
         if is_settled(naming):

@@ -5,7 +5,7 @@ because it also counts how sure the model was of each wrong answer.
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -17,10 +17,12 @@ from tui_vision.data import Dataset
 from tui_vision.data.framing import Framing, Shape, centre_cropped, framed
 from tui_vision.errors import InputError
 from tui_vision.models.user.feeding.answers import Answer, Outputs
+from tui_vision.models.user.feeding.asking import Asker
 from tui_vision.models.user.feeding.classes import Matching
-from tui_vision.models.user.feeding.intake import Feeder, Intake, ask
+from tui_vision.models.user.feeding.intake import Feeder, Intake
 from tui_vision.models.user.feeding.values import Values
 
+FEWEST_IMAGES = 12
 SMOOTHING = 0.01  # the share of the truth that is spread over all classes, so that absurd certainty costs something
 BOLDNESS = (0.5, 0.7, 1, 1.4, 2, 2.8, 4, 5.6, 8)  # what its logits may be multiplied by
 LOWEST_LOGIT = -50.0  # below the top one. A probability of zero would make the loss infinite
@@ -73,13 +75,18 @@ class Round(NamedTuple):
 
 
 class Trial:
-    def __init__(self, intake: Intake, dataset: Dataset, shape: Shape) -> None:
-        self._intake, self._dataset = intake, dataset
+    def __init__(self, intake: Intake, dataset: Dataset, shape: Shape, on_share: Callable[[float], None]) -> None:
+        self._intake, self._dataset, self._asker = intake, dataset, Asker(intake, on_share)
         pool = dataset.train if len(dataset.train) else dataset.held_out
         self._indices = np.random.default_rng(0).permutation(pool)
         # Counted in pixels and not in seconds, so that a slow machine comes to the same decision as a quick one.
         values = math.prod(shape) * intake.channels
-        self._few, self._many = min(max(300_000 // values, 12), 96), min(max(6_000_000 // values, 40), 256)
+        self._few, self._many = min(max(300_000 // values, FEWEST_IMAGES), 96), min(max(6_000_000 // values, 40), 256)
+
+    def count_outputs(self, way: Way) -> int | None:
+        """From a few images. None if it answers with labels, names or one score, which take more images to read."""
+        scores, names, labels = self._round([way], FEWEST_IMAGES).answers[way]
+        return None if scores is None or scores.shape[1] == 1 or names or labels is not None else scores.shape[1]
 
     def first_round(self, ways: Sequence[Way]) -> Round:
         return self._round(ways, self._few)
@@ -110,8 +117,8 @@ class Trial:
         stacks = {way: (feeder, images[way.framing]) for way, feeder in feeders.items()}
         count = len(indices)
         with np.errstate(all="ignore"):
-            try:  # All in one, since some models take long over every call.
-                together = ask(self._intake, list(stacks.values()))
+            try:  # All together, since some models take long over every call.
+                together = self._asker.ask(list(stacks.values()))
                 answers = {way: together.rows(slice(at * count, (at + 1) * count)) for at, way in enumerate(ways)}
             except Exception:
                 answers = self._one_by_one(stacks)
@@ -122,7 +129,7 @@ class Trial:
         answers, errors = {}, []
         for way, stack in stacks.items():
             try:
-                answers[way] = ask(self._intake, [stack])
+                answers[way] = self._asker.ask([stack])
             except Exception as error:
                 errors.append(error)
         if not answers:
