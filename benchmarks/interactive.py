@@ -1,138 +1,261 @@
-"""The app in a real pseudo-terminal: from a key's byte to the last byte of its repaint.
+"""The app in a real pseudo-terminal with 256 colours: from a key's byte to the last byte of its repaint.
 
-    python benchmarks/interactive.py [--data mnist] [--baseline plain_explorer.py] [--only WORD]
+    python benchmarks/interactive.py [PART ...] [--data mnist] [--photographs FOLDER] [--against CHECKOUT]
 
-The baseline is a Textual explorer built from stock widgets, which takes `--empty` to show one line of text.
-Run `vision-tui score` first, so that the cache is warm.
+Run `vision-tui score` first, on each data set and in each checkout, so that no model is still training.
+`vision-tui predict flower --model resnet18 --model resnet50` fetches the weights that some parts need.
 """
 
 import argparse
+import compileall
 import os
+import re
 import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from contextlib import ExitStack
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).parents[1]))
-from tests.terminal import APP, SlowLink, Terminal
-from tui_vision.files import cache_folder
+HERE = Path(__file__).resolve().parent
+sys.path.insert(0, str(HERE.parent))
+from stopwatch import Stopwatch  # noqa: E402
 
-# view: (options, keys)
-TOURS = {
-    "explore": ([], "right right d down + left a - up ."),
-    "inspector": (["--inspect", "convolved,2,2"], "right down left up"),
-    "half blocks": (["--style", "blocks"], "right d left a"),
-    "numbers": (["--style", "numbers"], "right d left a"),
-    "bank": (["--view", "bank"], "right d left a"),
-    "bank, half blocks": (["--view", "bank", "--style", "blocks"], "right d left a"),
-    "shifts": (["--view", "robustness"], "right down left up"),
-    "curves": (["--view", "robustness", "--page", "curves"], "right right left left"),
-    "confusion": (["--view", "robustness", "--page", "confusion"], "right down left up"),
-    "occlusion": (["--view", "robustness", "--page", "occlusion"], "right d"),
-    "learn": (["--view", "learn"], "right d left a"),
-    "draw": (["--view", "draw"], "space down right down left up up space"),
-    "photo": (["china"], "down d + a"),
+from tests.terminal import APP, SlowLink, Terminal  # noqa: E402
+from tui_vision.files import cache_folder  # noqa: E402
+
+BASELINE = [sys.executable, str(HERE / "baseline.py")]
+PIXELS_ACCURACY = "96.1%"
+# screen: (options, keys)
+SCREENS = {
+    "explore": ("", "right right d down + left a - up ."),
+    "inspector": ("--inspect convolved,2,2", "right down left up"),
+    "half blocks": ("--style blocks", "right d left a"),
+    "numbers": ("--style numbers", "right d left a"),
+    "bank": ("--view bank", "right d left a"),
+    "shifts": ("--view robustness", "right down left up"),
+    "curves": ("--view robustness --page curves", "right right left left"),
+    "confusion": ("--view robustness --page confusion", "right down left up"),
+    "occlusion": ("--view robustness --page occlusion", "right d"),
+    "learn": ("--view learn", "right d left a"),
+    "draw": ("--view draw", "space down right down left up up space"),
+}
+NEWER_SCREENS = {  # than the first release, so `--against` leaves them out
+    "moved or changed": ("--compare yes", "right d left a"),
+    "layers": ("--view layers --model strided", "d down d ] right up"),
+}
+PHOTO_SCREENS = {
+    "explore": ("", "d down + a"),
+    "inspector": ("--inspect convolved,2,2", "right down left up"),
+    "moved or changed": ("--compare yes", "d down + a"),
+    "bank": ("--view bank", "d s + a"),
+    "shifts": ("--view robustness", "right down left up"),
+    "occlusion": ("--view robustness --page occlusion", "d s"),
+    "layers": ("--view layers", "d down d ] up"),
 }
 
 
-def summary(replies):
-    times = sorted(1000 * reply.seconds for reply in replies)
-    size = statistics.median(reply.size for reply in replies)
-    median, p95 = statistics.median(times), times[int(0.95 * (len(times) - 1))]
-    return f"median {median:5.1f} ms, p95 {p95:5.1f} ms, {size:6.0f} bytes"
+def checkouts(options):
+    return {"vision-tui": HERE.parent} | ({"other checkout": options.against} if options.against else {})
 
 
-def launch_time(command, text, env=None):
-    with Terminal(command, env=env) as terminal:
-        return terminal.wait_for(text)
+def app(*arguments, size=(80, 24), checkout=HERE.parent, cache=None):
+    environment = {"PYTHONPATH": str(checkout)} | ({"XDG_CACHE_HOME": cache} if cache else {})
+    return Stopwatch([*APP, *arguments], *size, env=environment, cwd=checkout)
+
+
+def spread(seconds):
+    return f"median {1000 * statistics.median(seconds):5.1f} ms, slowest {1000 * max(seconds):5.1f} ms"
+
+
+def summary(keystrokes):
+    seconds, sizes = zip(*keystrokes, strict=True)
+    return f"{spread(seconds)}; median {statistics.median(sizes):6,.0f} bytes, largest {max(sizes):6,}"
 
 
 def launch(options):
-    contestants = {"vision-tui": (APP, "96.1%")}
-    if options.baseline:
-        contestants["empty Textual app"] = [sys.executable, options.baseline, "--empty"], "%"
-    runs = [[launch_time(*contestant) for contestant in contestants.values()] for _ in range(9)]
-    for name, times in zip(contestants, zip(*runs, strict=True), strict=True):
-        print(f"launch, {name}: {statistics.median(times):.3f} s")
-    frames, predictions = [], []
-    for _ in range(5):
-        with tempfile.TemporaryDirectory() as cache, Terminal(APP, env={"XDG_CACHE_HOME": cache}) as terminal:
-            frames.append(terminal.wait_for("original"))
-            predictions.append(terminal.wait_for("96.1%"))
-    print(
-        f"first launch: a frame {statistics.median(frames):.3f} s, a prediction {statistics.median(predictions):.2f} s"
-    )
-    for flag in ("--help", "--version"):
-        times = []
-        for _ in range(9):
-            started = time.perf_counter()
-            subprocess.run([*APP, flag], capture_output=True, check=True)
-            times.append(time.perf_counter() - started)
-        print(f"{flag}: {statistics.median(times):.3f} s")
+    contestants = {name: (checkout, APP, PIXELS_ACCURACY) for name, checkout in checkouts(options).items()}
+    contestants["empty Textual app"] = HERE, [*BASELINE, "--empty"], "0%"
+    times = {name: [] for name in contestants}
+    for _ in range(options.launches):  # in turns, so that a busy moment costs them all alike
+        for name, (checkout, command, text) in contestants.items():
+            with Stopwatch(command, env={"PYTHONPATH": str(checkout)}, cwd=checkout) as terminal:
+                times[name].append(terminal.until(text))
+    for name, seconds in times.items():
+        print(f"launch, {name:18}{spread(seconds)}")
+
+
+def first_launch(options):
+    for name, checkout in checkouts(options).items():
+        runs = []
+        for _ in range(3):
+            with tempfile.TemporaryDirectory() as cache, app(checkout=checkout, cache=cache) as terminal:
+                runs.append(terminal.until("original", PIXELS_ACCURACY))
+        frame, accuracy = map(statistics.median, zip(*runs, strict=True))
+        print(f"first launch, {name}: a frame {frame:.2f} s, the first model's accuracy {accuracy:.2f} s")
+    with Stopwatch(BASELINE) as terminal:
+        print(f"launch, plain explorer: {terminal.until('held out'):.2f} s")
+
+
+def commands(options):
+    for words in ("--version", "--help", "score --model pixels"):
+        times = {name: [] for name in checkouts(options)}
+        for _ in range(options.launches):
+            for name, checkout in checkouts(options).items():
+                started, environment = time.perf_counter(), os.environ | {"PYTHONPATH": str(checkout)}
+                subprocess.run([*APP, *words.split()], capture_output=True, check=True, cwd=checkout, env=environment)
+                times[name].append(time.perf_counter() - started)
+        for name, seconds in times.items():
+            print(f"{words:21}{name:16}{spread(seconds)}")
+
+
+def typed_in_turns(terminals, keys, count, pause=0.07):
+    keystrokes = {name: [] for name in terminals}
+    for key in (keys.split() * count)[:count]:
+        for name, terminal in terminals.items():
+            keystrokes[name] += terminal.type([key], pause)
+    return keystrokes
 
 
 def next_image(options):
-    contestants = {"vision-tui": APP} | ({"baseline": [sys.executable, options.baseline]} if options.baseline else {})
-    for size in ((80, 24), (120, 40)):
-        for name, command in contestants.items():
-            with Terminal(command, *size) as terminal:
-                terminal.wait_for("%")
-                terminal.settle(1.0)
-                print(
-                    f"next image, {size[0]}×{size[1]}, {name:11}{summary([terminal.press('right') for _ in range(40)])}"
-                )
+    for size in options.sizes:
+        with ExitStack() as stack:
+            terminals = {name: app(size=size, checkout=checkout) for name, checkout in checkouts(options).items()}
+            terminals["plain explorer"] = Stopwatch(BASELINE, *size)
+            for terminal in terminals.values():
+                stack.enter_context(terminal).until("held out")
+                terminal.rest_until_quiet(2)
+            for name, keystrokes in typed_in_turns(terminals, "right", 3 * options.keys, pause=0.03).items():
+                print(f"next image, {size[0]}×{size[1]}, {name:16}{summary(keystrokes)}")
 
 
-def views(options):
-    """Results that land later are frames of their own, so a key is timed to the end of its first."""
-    for data in dict.fromkeys(["digits", options.data]):
-        for size in ((80, 24), (200, 55)):
-            for name, (arguments, keys) in TOURS.items():
-                with Terminal([*APP, "--data", data, *arguments], *size) as terminal:
-                    terminal.wait_for("Explore")
-                    terminal.settle(0.3, limit=1.5)
-                    replies = [terminal.first_frame_after(key) for key in (keys.split() * 20)[:40]]
-                print(f"{data[-6:]} {size[0]}×{size[1]} {name:18}{summary(replies)}", flush=True)
+def time_screens(options, subject, screens, contestants, pause=0.07):
+    for size in options.sizes:
+        for screen, (arguments, keys) in screens.items():
+            for name, checkout in contestants.items() if options.screen in screen else ():
+                with app(*subject, *arguments.split(), size=size, checkout=checkout) as terminal:
+                    terminal.until("Explore")
+                    terminal.rest_until_quiet(0.6)
+                    keystrokes = terminal.type((keys.split() * options.keys)[: options.keys], pause)
+                print(f"{size[0]}×{size[1]} {screen:17}{name:15}{summary(keystrokes)}")
+
+
+def screens(options):
+    subject = ["--data", options.data, *(f"--model={name}" for name in options.model)]
+    time_screens(options, subject, SCREENS, checkouts(options))
+    time_screens(options, subject[:2], NEWER_SCREENS, {"vision-tui": HERE.parent})
+
+
+def photo_screens(options):
+    time_screens(options, ["flower", "--model", "resnet18"], PHOTO_SCREENS, {"vision-tui": HERE.parent}, pause=0.15)
+
+
+def scoring(options):
+    for name, checkout in checkouts(options).items():
+        follow, fill = [], []
+        for _ in range(3):
+            with app(checkout=checkout) as terminal:
+                terminal.until("original")
+                terminal.rest_until_quiet(5)
+                for key in "dds":
+                    follow.append(terminal.until(lambda text: text.count("→") > 5 and "…" not in text, key=key))
+                for key in ("r", "tab"):
+                    terminal.send(key)
+                    terminal.rest(0.1)
+                fill.append(terminal.until(lambda text: text.count("of 540") == 5, key="tab"))
+        print(f"{name:16}five accuracies follow a key: {spread(follow)}; five shift maps fill: {spread(fill)}")
+
+
+def cpu_seconds(pid):
+    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
+def slow_models(options):
+    """Each key is timed to its own effect, since a frame that only shows progress is no answer to it."""
+    # work: (the keys that start it, its progress, a key and what it shows, the key back and what that shows)
+    light = ("+", "brightness 1.1"), ("-", "unchanged")
+    help_page = ("?", "Esc close"), ("?", "? help")
+    works = {
+        "Break it": ("B", r"trying to break .* \d+%", *light),
+        "occlusion": ("o", r"covering .* \d+%", *help_page),
+        "shift maps": ("tab tab", r"scoring .* \d+%", ("right", "right 1"), ("left", "unchanged")),
+    }
+    for kind in ("sleeping", "computing"):
+        model = f"benchmarks/slow_models.py:{kind}"
+        for work, (keys, progress, *replies) in works.items():
+            with app("--model", model, "--input-scale", "source", size=options.sizes[0]) as terminal:
+                terminal.until("✓")
+                *earlier, last = keys.split()
+                for key in earlier:
+                    terminal.send(key)
+                    terminal.rest(0.1)
+                shown = terminal.until(re.compile(progress).search, key=last)
+                times = [terminal.until(text, key=key) for key, text in (replies * options.keys)[: options.keys]]
+                terminal.until(re.compile(progress).search)
+                stopped = terminal.until(lambda text, progress=progress: not re.search(progress, text), key="escape")
+            print(f"{kind:10}{work:11}keys: {spread(times)}; progress after {shown:.2f} s; Esc {1000 * stopped:.0f} ms")
+
+
+def has_an_answer(text):
+    return re.search(r"says \w|\d+% [━╸]", text)
+
+
+def picture_and_answer(terminal, key, caption):
+    """The app never shows an old answer beside a new picture."""
+    times = terminal.until(caption, lambda text: caption in text and has_an_answer(text), key=key)
+    terminal.rest(0.05)
+    return times
+
+
+def resnets(options):
+    for name in ("resnet18", "resnet50"):
+        launches = []
+        for _ in range(3):
+            with app("flower", "--model", name) as terminal:
+                launches.append(terminal.until(has_an_answer))
+        with app("flower", "--model", name, size=options.sizes[0]) as terminal:
+            terminal.until(has_an_answer)
+            # Every shift is a new one, so that no answer comes from memory.
+            times = [picture_and_answer(terminal, "d", f"right {shift + 1}") for shift in range(options.keys)]
+        pictures, answers = zip(*times, strict=True)
+        print(f"{name}: launch to an answer {statistics.median(launches):.2f} s")
+        print(f"{name}: a shift, to its picture {spread(pictures)}; to its answer {spread(answers)}")
+
+
+def photographs(options):
+    if not options.photographs:
+        return
+    for size in options.sizes:
+        with app("--data", str(options.photographs), "--model", "resnet18", *options.classes, size=size) as terminal:
+            terminal.until(has_an_answer)
+            times = [picture_and_answer(terminal, "right", f"#{index + 1}") for index in range(2 * options.keys)]
+        pictures, answers = zip(*times, strict=True)
+        print(f"next photograph, {size[0]}×{size[1]}: picture {spread(pictures)}; answer {spread(answers)}")
 
 
 def while_training(options):
     """With the downloads in place, and no models."""
-    for data in dict.fromkeys(["digits", options.data]):
-        with tempfile.TemporaryDirectory() as cache:
-            shutil.copytree(cache_folder(), Path(cache, cache_folder().name), ignore=shutil.ignore_patterns("models"))
-            with Terminal([*APP, "--data", data], 200, 55, {"XDG_CACHE_HOME": cache}) as terminal:
-                terminal.wait_for("original")
-                replies = [terminal.first_frame_after(key) for key in ["right", "d", "a"] * 60]
-        print(f"{data[-6:]}: keys while training: {summary(replies)}")
-
-
-def scoring(options):
-    for data in dict.fromkeys(["digits", options.data]):
-        with Terminal([*APP, "--data", data]) as terminal:
-            terminal.wait_for("original")
-            terminal.settle(1.0, limit=60)
-            times = [terminal.time_until(key, lambda text: text.count("→") > 5 and "…" not in text) for key in "ddss.."]
-            print(f"{data[-6:]}: five accuracies follow a key in {statistics.median(times) * 1000:.0f} ms")
-            terminal.press("r"), terminal.press("tab"), terminal.settle(0.3)
-            ready = "of 540" if data == "digits" else "% of "
-            seconds = terminal.time_until("tab", lambda text, ready=ready: text.count(ready) == 5)
-            print(f"{data[-6:]}: five heat maps {'fill' if data == 'digits' else 'appear'} in {seconds:.2f} s")
+    with tempfile.TemporaryDirectory() as cache:
+        shutil.copytree(cache_folder(), Path(cache, cache_folder().name), ignore=shutil.ignore_patterns("models"))
+        with app("--data", options.data, size=(200, 55), cache=cache) as terminal:
+            terminal.until("original")
+            print(f"keys while training, 200×55: {summary(terminal.type(['right', 'd', 'a'] * 2 * options.keys))}")
 
 
 def slow_link(options):
     for size in ((80, 24), (120, 40)):
         with SlowLink(APP, *size) as terminal:
-            terminal.wait_for("96.1%")
+            terminal.wait_for(PIXELS_ACCURACY)
             terminal.settle(1.0)
             seconds = terminal.hold("right", 5.0)
             print(f"held key over 256 kbit/s, {size[0]}×{size[1]}: right {seconds:.2f} s after release")
 
 
 def endings(options):
-    ways = {"q": lambda app: app.send("q"), "SIGTERM": Terminal.signal, "a dropped line": Terminal.hang_up}
+    ways = {"q": lambda terminal: terminal.send("q"), "SIGTERM": Terminal.signal, "a dropped line": Terminal.hang_up}
     for name, end in ways.items():
         with tempfile.TemporaryDirectory() as cache, Terminal(APP, env={"XDG_CACHE_HOME": cache}) as terminal:
             terminal.wait_for("training ━")
@@ -143,33 +266,57 @@ def endings(options):
 
 
 def resources(options):
-    def status(pid):
-        fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
-        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK"), int(fields[21]) * 4096 / 1e6
-
-    with Terminal(APP) as terminal:
-        terminal.wait_for("96.1%")
-        terminal.settle(1.0)
-        before, _ = status(terminal.pid)
-        idle = terminal.settle(10.0)
-        print(f"idle: {idle.size} bytes, {(status(terminal.pid)[0] - before) / 10:.1%} of a core")
+    with app() as terminal:
+        terminal.until(PIXELS_ACCURACY)
+        terminal.rest_until_quiet(5)
+        before = cpu_seconds(terminal.pid)
+        sent = sum(len(frame.data) for frame in terminal.record(5))
+        print(f"idle: {sent} bytes, {(cpu_seconds(terminal.pid) - before) / 5:.1%} of a core")
         memory = []
-        for _ in range(10):
-            for key in ["right", "d", "down", ".", "right", "s", "+", "left", ",", "-"] * 100:
-                terminal.first_frame_after(key, pause=0, draw=False)
-            memory.append(f"{status(terminal.pid)[1]:.0f}")
+        for _ in range(options.thousands):
+            terminal.type(["right", "d", "down", ".", "right", "s", "+", "left", ",", "-"] * 100, pause=0)
+            pages = int(Path(f"/proc/{terminal.pid}/statm").read_text().split()[1])
+            memory.append(f"{pages * os.sysconf('SC_PAGE_SIZE') / 1e6:.0f}")
         print("MB after each 1,000 keys:", *memory)
 
 
+PARTS = {
+    part.__name__: part
+    for part in (
+        *(launch, first_launch, commands, next_image, screens, photo_screens, scoring, slow_models, resnets),
+        *(photographs, while_training, slow_link, endings, resources),
+    )
+}
+
+
+def terminal_size(text):
+    columns, rows = text.split("x")
+    return int(columns), int(rows)
+
+
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", default="digits", help="a second data set, such as mnist")
-    parser.add_argument("--baseline")
-    parser.add_argument("--only", default="", help="run the parts whose name holds this")
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"all, or some of: {', '.join(PARTS)}")
+    parser.add_argument("--against", type=Path, help="a checkout of another version, to measure side by side")
+    parser.add_argument("--data", default="digits", help="for screens and while_training")
+    parser.add_argument("--model", action="append", default=[], help="for screens, in place of the usual five")
+    parser.add_argument("--screen", default="", help="only the screens whose name holds this")
+    parser.add_argument("--photographs", type=Path, help="a folder of ImageNet's classes")
+    parser.add_argument("--classes", type=Path, help="the names of the folders, in the order of the model's outputs")
+    parser.add_argument("--sizes", type=terminal_size, nargs="+", default=[(80, 24), (200, 55)], metavar="80x24")
+    parser.add_argument("--keys", type=int, default=20, help="how many to time on each screen")
+    parser.add_argument("--launches", type=int, default=9)
+    parser.add_argument("--thousands", type=int, default=10, help="of keys, over which memory is watched")
     options = parser.parse_args()
-    for part in (launch, next_image, views, while_training, scoring, slow_link, endings, resources):
-        if options.only in part.__name__:
-            part(options)
+    if unknown := set(options.parts) - set(PARTS):
+        parser.error(f"no such part: {', '.join(unknown)}")
+    options.classes = ["--classes", str(options.classes.resolve())] if options.classes else []
+    options.against, options.photographs = (path and path.resolve() for path in (options.against, options.photographs))
+    for checkout in checkouts(options).values():  # as an installer would
+        compileall.compile_dir(checkout / "tui_vision", quiet=1)
+    sys.stdout.reconfigure(line_buffering=True)
+    for name in options.parts or PARTS:
+        PARTS[name](options)
 
 
 if __name__ == "__main__":
