@@ -6,11 +6,11 @@ from sklearn.datasets import load_digits
 from tests.driving import Driver
 from tui_vision.core import KERNELS, alter
 from tui_vision.explorer.actions.pointing import Pointer
+from tui_vision.explorer.contents.learning import latest_snapshot
+from tui_vision.explorer.contents.maps import explore_maps, inspect
+from tui_vision.explorer.contents.results import model_of
+from tui_vision.explorer.contents.subject import for_kernels, for_models
 from tui_vision.explorer.keys import bindings, groups_in_force
-from tui_vision.explorer.learning import latest_snapshot
-from tui_vision.explorer.maps import explore_maps, inspect
-from tui_vision.explorer.results import model_of
-from tui_vision.explorer.subject import for_kernels, for_models
 from tui_vision.ui.controls import CONTROLS
 
 DIGITS = load_digits()

@@ -7,13 +7,12 @@ from scipy.signal import correlate2d
 from tests.driving import Driver
 from tests.touring import take_lesson, take_steps
 from tui_vision.cli import main
-from tui_vision.explorer.tour import flow, race
 from tui_vision.errors import InputError
+from tui_vision.explorer.tour import flow, race
 from tui_vision.explorer.tour.flow import at_step
 from tui_vision.explorer.tour.reader import built_in_lessons
 from tui_vision.explorer.tour.rehearsal import find_lesson
 from tui_vision.ui.controls import CONTROLS
-
 
 RELEASED_LESSONS = sorted((Path(__file__).parents[1] / "lessons").glob("format-1-*.toml"))
 

@@ -11,9 +11,9 @@ from scipy.signal import correlate2d
 from tests.driving import Driver
 from tui_vision.core import KERNELS
 from tui_vision.explorer.actions.pointing import Pointer
-from tui_vision.explorer.comparison import comparisons
-from tui_vision.explorer.maps import explore_maps, inspect
-from tui_vision.explorer.subject import for_kernels, in_full
+from tui_vision.explorer.contents.comparison import comparisons
+from tui_vision.explorer.contents.maps import explore_maps, inspect
+from tui_vision.explorer.contents.subject import for_kernels, in_full
 from tui_vision.ui.drawing.styles import FILLS_CELL, SELECTED
 from tui_vision.ui.terminal.escapes import escape_codes
 

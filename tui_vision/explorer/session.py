@@ -17,10 +17,10 @@ from tui_vision.explorer.actions.dialogs import pasted, pressed_in
 from tui_vision.explorer.actions.pointing import Pointer, point
 from tui_vision.explorer.background.lab import Lab
 from tui_vision.explorer.background.outcome import NotYet
+from tui_vision.explorer.contents.maps import fitted
+from tui_vision.explorer.contents.results import model_of
 from tui_vision.explorer.dialogs import KernelEditor
 from tui_vision.explorer.keys import bindings, groups_in_force
-from tui_vision.explorer.maps import fitted
-from tui_vision.explorer.results import model_of
 from tui_vision.explorer.state import Change, State
 from tui_vision.explorer.tour import flow
 

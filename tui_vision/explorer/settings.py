@@ -9,15 +9,15 @@ from tui_vision.core.features import NORMS
 from tui_vision.data import SAMPLE_PHOTOS, read_picture
 from tui_vision.data.source import Source
 from tui_vision.errors import InputError
-from tui_vision.explorer import layers
 from tui_vision.explorer.appearance import PictureStyle, Theme
 from tui_vision.explorer.background.lab import Lab
+from tui_vision.explorer.contents import layers
+from tui_vision.explorer.contents.maps import fitted, map_shapes
+from tui_vision.explorer.contents.scoreboards import curves_of
+from tui_vision.explorer.contents.subject import opened
 from tui_vision.explorer.controls import Controls
 from tui_vision.explorer.kernel import RESPONSES, parse_kernel
-from tui_vision.explorer.maps import fitted, map_shapes
-from tui_vision.explorer.scoreboards import curves_of
 from tui_vision.explorer.state import Act, Cursor, State, opening, with_data
-from tui_vision.explorer.subject import opened
 from tui_vision.models import RECIPES
 from tui_vision.models.catalogue import kind_of
 from tui_vision.models.model import FeedingOptions

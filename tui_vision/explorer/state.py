@@ -13,7 +13,7 @@ from tui_vision.explorer.background.lab import Lab
 from tui_vision.explorer.controls import Controls, Page, View
 from tui_vision.explorer.dialogs import Dialog
 from tui_vision.explorer.kernel import Kernel, Response, named_kernel
-from tui_vision.explorer.tour.lesson import Bookmark
+from tui_vision.explorer.lesson import Bookmark
 from tui_vision.models.catalogue import DEFAULT_MODELS
 from tui_vision.models.model import FeedingOptions
 from tui_vision.options.table import Subset, indices_of

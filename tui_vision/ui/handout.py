@@ -3,10 +3,10 @@
 import re
 
 from tui_vision.explorer.background.lab import Lab
+from tui_vision.explorer.lesson import Lesson
 from tui_vision.explorer.state import State
 from tui_vision.explorer.tour.checking import played
 from tui_vision.explorer.tour.figures import filled
-from tui_vision.explorer.tour.lesson import Lesson
 from tui_vision.markdown import markdown_text
 from tui_vision.ui.drawing.canvas import Canvas
 from tui_vision.ui.drawing.frame import Frame

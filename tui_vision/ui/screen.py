@@ -1,10 +1,10 @@
 """The whole screen, from one state: header, view, lesson, dialog, message and footer."""
 
 from tui_vision.explorer.actions import drawing
+from tui_vision.explorer.contents.results import model_of, standing
+from tui_vision.explorer.contents.subject import caption
 from tui_vision.explorer.keys import groups_in_force, hints
-from tui_vision.explorer.results import model_of, standing
 from tui_vision.explorer.state import Message, State
-from tui_vision.explorer.subject import caption
 from tui_vision.models import RECIPES
 from tui_vision.robustness.poses import MEANING_NOTE, changes_meaning
 from tui_vision.ui.drawing.canvas import Canvas, Piece, length, shortened, wrapped

@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from tui_vision.errors import InputError
-from tui_vision.explorer.actions.steps import ARROWS, clamped
 from tui_vision.explorer.background.lab import Lab
 from tui_vision.explorer.dialogs import Dialog, KernelEditor, Picker, Prompt, Question, Sheet, Typed
 from tui_vision.explorer.kernel import kernel_of, parse_weight
 from tui_vision.explorer.state import State
+from tui_vision.explorer.stepping import ARROWS, clamped
 from tui_vision.options.dials import KERNEL_SIZES
 
 _SCROLL = {"up": -1, "down": 1, "pageup": -10, "pagedown": 10, "home": -10_000, "end": 10_000}

@@ -8,10 +8,10 @@ from tui_vision.core import Array
 from tui_vision.data import PREPARATION, Dataset, Picture
 from tui_vision.data.values import as_grey
 from tui_vision.errors import InputError
-from tui_vision.explorer.actions.steps import ARROWS
 from tui_vision.explorer.background.lab import Lab
+from tui_vision.explorer.contents.subject import for_models, opened, shows_picture
 from tui_vision.explorer.state import Pen, State
-from tui_vision.explorer.subject import for_models, opened, shows_picture
+from tui_vision.explorer.stepping import ARROWS
 
 PAD_SIDE = 32  # small images are drawn at a multiple of their size, up to this
 PEN_STEPS = 16  # key presses across the pad

@@ -1,9 +1,9 @@
 """The inspector's cursor, and the comparison that takes its place."""
 
-from tui_vision.explorer.actions.steps import ARROWS, clamped, cycled
 from tui_vision.explorer.background.lab import Lab
-from tui_vision.explorer.maps import map_shapes
+from tui_vision.explorer.contents.maps import map_shapes
 from tui_vision.explorer.state import Cursor, InspectedMap, State
+from tui_vision.explorer.stepping import ARROWS, clamped, cycled
 
 _INSPECTED: tuple[InspectedMap | None, ...] = (None, "convolved", "pooled")
 

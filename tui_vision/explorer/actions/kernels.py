@@ -8,13 +8,13 @@ from tui_vision.core import KERNELS, Array, Dials
 from tui_vision.core.features import NORMS
 from tui_vision.core.window import PADDINGS
 from tui_vision.errors import InputError
-from tui_vision.explorer.actions.steps import SIGN, cycled
 from tui_vision.explorer.background.lab import Lab
+from tui_vision.explorer.contents.learning import latest_snapshot
+from tui_vision.explorer.contents.maps import filling_of, fitted, response_of
 from tui_vision.explorer.dialogs import Item, KernelEditor, Picker
 from tui_vision.explorer.kernel import RESPONSES, Kernel, kernel_of, named_kernel
-from tui_vision.explorer.learning import latest_snapshot
-from tui_vision.explorer.maps import filling_of, fitted, response_of
 from tui_vision.explorer.state import State
+from tui_vision.explorer.stepping import SIGN, cycled
 from tui_vision.models import RECIPES
 from tui_vision.options.dials import DIALS, turned
 from tui_vision.options.table import MAX_STEP

@@ -1,9 +1,8 @@
 """The keys and clicks of the Layers view."""
 
 from tui_vision.errors import InputError
-from tui_vision.explorer.actions.steps import ARROWS, SIGN, clamped, cycled
 from tui_vision.explorer.background.lab import Lab
-from tui_vision.explorer.layers import (
+from tui_vision.explorer.contents.layers import (
     EXAMPLE,
     layer_focus,
     needed_inside,
@@ -14,6 +13,7 @@ from tui_vision.explorer.layers import (
     show_layer,
 )
 from tui_vision.explorer.state import State
+from tui_vision.explorer.stepping import ARROWS, SIGN, clamped, cycled
 
 
 def show_example(state: State, lab: Lab, _: str) -> State:

@@ -1,9 +1,9 @@
 """Training a network by hand, in the Learn view."""
 
-from tui_vision.explorer.actions.steps import cycled
 from tui_vision.explorer.background.lab import Lab
-from tui_vision.explorer.learning import latest_snapshot
+from tui_vision.explorer.contents.learning import latest_snapshot
 from tui_vision.explorer.state import State
+from tui_vision.explorer.stepping import cycled
 
 
 def _pausing_at(state: State, step: int | None) -> State:

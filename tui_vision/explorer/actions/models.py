@@ -4,12 +4,12 @@ from tui_vision.core import Alteration
 from tui_vision.data import Dataset
 from tui_vision.errors import InputError
 from tui_vision.explorer.actions.images import classes_of, showing
-from tui_vision.explorer.actions.steps import cycled
 from tui_vision.explorer.background.lab import Lab
+from tui_vision.explorer.contents.results import PACE, PATIENCE, about_this_image, answer, model_of
+from tui_vision.explorer.contents.subject import for_kernels
 from tui_vision.explorer.dialogs import Item, Picker
-from tui_vision.explorer.results import PACE, PATIENCE, about_this_image, answer, model_of
 from tui_vision.explorer.state import State
-from tui_vision.explorer.subject import for_kernels
+from tui_vision.explorer.stepping import cycled
 from tui_vision.models import RECIPES, Model
 from tui_vision.models.pretrained import PRETRAINED, downloaded_folder
 from tui_vision.progress import Work

@@ -6,8 +6,8 @@ from typing import Literal, NamedTuple
 from tui_vision.explorer.actions import drawing, layers, scoreboards, screen
 from tui_vision.explorer.actions.dialogs import pressed_in
 from tui_vision.explorer.background.lab import Lab
+from tui_vision.explorer.contents.layers import show_cell, show_channel
 from tui_vision.explorer.dialogs import KernelEditor, Picker
-from tui_vision.explorer.layers import show_cell, show_channel
 from tui_vision.explorer.state import Cursor, State
 from tui_vision.explorer.tour import flow
 

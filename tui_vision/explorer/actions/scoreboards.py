@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 from tui_vision.errors import InputError
-from tui_vision.explorer.actions.steps import ARROWS, clamped, cycled
 from tui_vision.explorer.background.lab import Lab
-from tui_vision.explorer.results import PATIENCE, is_scored_by_labels
-from tui_vision.explorer.scoreboards import confusions, curves_of, selected_curve, shift_axes
+from tui_vision.explorer.contents.results import PATIENCE, is_scored_by_labels
+from tui_vision.explorer.contents.scoreboards import confusions, curves_of, selected_curve, shift_axes
 from tui_vision.explorer.state import State
+from tui_vision.explorer.stepping import ARROWS, clamped, cycled
 
 
 def show_occlusion(state: State, lab: Lab, _: str) -> State:

@@ -3,13 +3,13 @@
 from dataclasses import replace
 
 from tui_vision.errors import InputError
-from tui_vision.explorer.actions.steps import cycled
 from tui_vision.explorer.background.lab import Lab
 from tui_vision.explorer.controls import key_label
 from tui_vision.explorer.dialogs import Item, Picker, Sheet
 from tui_vision.explorer.keys import bindings, groups_in_force
 from tui_vision.explorer.settings import STYLES, THEMES
 from tui_vision.explorer.state import Act, Request, State
+from tui_vision.explorer.stepping import cycled
 
 UNDO_DEPTH = 200
 _STYLE_NOTES = {

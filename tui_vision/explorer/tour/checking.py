@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from tui_vision.errors import InputError
 from tui_vision.explorer.background.lab import Lab
+from tui_vision.explorer.lesson import Lesson, LessonStep
 from tui_vision.explorer.state import State
 from tui_vision.explorer.tour.figures import figures_in, filled, holds, idle_options, value_of
 from tui_vision.explorer.tour.flow import at_step, missing_downloads, reveal
-from tui_vision.explorer.tour.lesson import Lesson, LessonStep
 from tui_vision.explorer.tour.reader import placed_at
 
 

@@ -11,14 +11,14 @@ from tui_vision.core.arrays import dimensions
 from tui_vision.data import SHAPES, draw_shape
 from tui_vision.data.values import as_grey
 from tui_vision.errors import InputError, unknown
-from tui_vision.explorer import maps, results
 from tui_vision.explorer.background.lab import Lab
 from tui_vision.explorer.background.scheduler import in_one_step
-from tui_vision.explorer.comparison import Comparison, comparisons
-from tui_vision.explorer.layers import inside
-from tui_vision.explorer.learning import learning
+from tui_vision.explorer.contents import maps, results
+from tui_vision.explorer.contents.comparison import Comparison, comparisons
+from tui_vision.explorer.contents.layers import inside
+from tui_vision.explorer.contents.learning import learning
+from tui_vision.explorer.contents.subject import for_kernels, in_full
 from tui_vision.explorer.state import State
-from tui_vision.explorer.subject import for_kernels, in_full
 from tui_vision.explorer.tour.race import race
 from tui_vision.options.table import DATA_OPTIONS, DIAL_OPTIONS, MODEL_OPTIONS, whole_number
 from tui_vision.robustness.layer_changes import LayerChange

@@ -10,9 +10,9 @@ from typing import Any
 
 from tui_vision.data.reading import reading
 from tui_vision.errors import InputError, unknown
+from tui_vision.explorer.lesson import Lesson, LessonStep, Staging
 from tui_vision.explorer.settings import SETTINGS
 from tui_vision.explorer.tour.figures import CLAIM, FIGURE, figures_in, parse_figure
-from tui_vision.explorer.tour.lesson import Lesson, LessonStep, Staging
 from tui_vision.models import RECIPES
 from tui_vision.models.pretrained import PRETRAINED
 from tui_vision.options.table import Given

@@ -7,11 +7,11 @@ from tui_vision.errors import unknown
 from tui_vision.explorer.background.lab import Lab
 from tui_vision.explorer.background.outcome import NotYet
 from tui_vision.explorer.controls import Controls
+from tui_vision.explorer.lesson import Lesson
 from tui_vision.explorer.settings import configured, started
 from tui_vision.explorer.state import State
 from tui_vision.explorer.tour.figures import figures_in, value_of
 from tui_vision.explorer.tour.flow import at_step, missing_downloads, reveal
-from tui_vision.explorer.tour.lesson import Lesson
 from tui_vision.explorer.tour.reader import built_in_lessons, placed_at, read_lesson
 from tui_vision.options.table import one_of
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from tui_vision.explorer import results
-from tui_vision.explorer.results import Answer, Standing, model_of, standing
+from tui_vision.explorer.contents import results
+from tui_vision.explorer.contents.results import Answer, Standing, model_of, standing
+from tui_vision.explorer.contents.subject import Subject
 from tui_vision.explorer.state import State
-from tui_vision.explorer.subject import Subject
 from tui_vision.models import RECIPES
 from tui_vision.models.pretrained import PRETRAINED
 from tui_vision.models.user import describe_feeding

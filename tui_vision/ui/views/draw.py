@@ -7,7 +7,7 @@ from tui_vision.data import PREPARATION, Picture
 from tui_vision.explorer.actions.drawing import is_drawing, on_pad
 from tui_vision.explorer.actions.pointing import PAD_STEPS
 from tui_vision.explorer.background.scheduler import in_one_step
-from tui_vision.explorer.subject import for_models
+from tui_vision.explorer.contents.subject import for_models
 from tui_vision.robustness.pictures import prepared
 from tui_vision.ui.drawing.canvas import Canvas
 from tui_vision.ui.drawing.pictures import fit, in_blocks, picture

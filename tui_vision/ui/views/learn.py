@@ -6,8 +6,8 @@ import numpy as np
 
 from tui_vision.core import Array, convolve, relu
 from tui_vision.core.arrays import luminance
-from tui_vision.explorer.learning import learning
-from tui_vision.explorer.subject import for_models
+from tui_vision.explorer.contents.learning import learning
+from tui_vision.explorer.contents.subject import for_models
 from tui_vision.models.learning import Snapshot
 from tui_vision.ui.drawing.canvas import Canvas
 from tui_vision.ui.drawing.charts import Curve, curve_key, plot

@@ -16,8 +16,8 @@ from tui_vision.explorer.actions import (
     scoreboards,
     screen,
 )
+from tui_vision.explorer.contents.layers import EXAMPLE
 from tui_vision.explorer.controls import Action, KeyGroup, Page, View
-from tui_vision.explorer.layers import EXAMPLE
 from tui_vision.explorer.state import State
 from tui_vision.explorer.tour import flow
 from tui_vision.ui.scene import paint_page

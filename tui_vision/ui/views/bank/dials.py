@@ -2,7 +2,7 @@
 
 import math
 
-from tui_vision.explorer.results import standing
+from tui_vision.explorer.contents.results import standing
 from tui_vision.explorer.state import State
 from tui_vision.options.dials import positions
 from tui_vision.ui.drawing.canvas import Canvas, Piece, length

@@ -7,9 +7,9 @@ import numpy as np
 from tui_vision.core import Array
 from tui_vision.core.arrays import dimensions
 from tui_vision.data.values import as_grey
-from tui_vision.explorer.maps import Map, bank_maps, brightest, histograms
+from tui_vision.explorer.contents.maps import Map, bank_maps, brightest, histograms
+from tui_vision.explorer.contents.subject import Subject, for_kernels, in_full, is_figure, is_photograph
 from tui_vision.explorer.state import State
-from tui_vision.explorer.subject import Subject, for_kernels, in_full, is_figure, is_photograph
 from tui_vision.ui.drawing.canvas import Canvas
 from tui_vision.ui.drawing.numbers import number, weights
 from tui_vision.ui.drawing.pictures import fit, in_blocks, least_room, picture

@@ -4,8 +4,8 @@ import numpy as np
 
 from tui_vision.core import Array
 from tui_vision.core.arrays import dimensions
+from tui_vision.explorer.contents.maps import Inspection, response_of
 from tui_vision.explorer.dialogs import KernelEditor
-from tui_vision.explorer.maps import Inspection, response_of
 from tui_vision.explorer.state import State
 from tui_vision.ui.drawing.canvas import Canvas
 from tui_vision.ui.drawing.numbers import number, numbers

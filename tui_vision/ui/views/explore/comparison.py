@@ -1,8 +1,8 @@
 """Moved, or changed? For each stage: the original's map after moving, the altered image's, and what is left."""
 
-from tui_vision.explorer.comparison import Comparison, comparisons
+from tui_vision.explorer.contents.comparison import Comparison, comparisons
+from tui_vision.explorer.contents.subject import in_full, is_figure
 from tui_vision.explorer.state import State
-from tui_vision.explorer.subject import in_full, is_figure
 from tui_vision.ui.drawing.canvas import Canvas, shortened
 from tui_vision.ui.drawing.lettering import large_text
 from tui_vision.ui.drawing.pictures import fit, in_blocks

@@ -5,9 +5,9 @@ import numpy as np
 from tui_vision.core import Array
 from tui_vision.core.arrays import dimensions
 from tui_vision.data.values import as_grey
-from tui_vision.explorer.maps import Inspection, Map, brightest, filling_of
+from tui_vision.explorer.contents.maps import Inspection, Map, brightest, filling_of
+from tui_vision.explorer.contents.subject import is_figure
 from tui_vision.explorer.state import State
-from tui_vision.explorer.subject import is_figure
 from tui_vision.ui.drawing.canvas import SPACE, Canvas, length
 from tui_vision.ui.drawing.numbers import label, number, numbers
 from tui_vision.ui.drawing.pictures import in_blocks, picture

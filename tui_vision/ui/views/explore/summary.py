@@ -1,8 +1,8 @@
 """In words: what the alteration did, and which kernel this is."""
 
-from tui_vision.explorer.maps import change_of
+from tui_vision.explorer.contents.maps import change_of
+from tui_vision.explorer.contents.subject import Subject
 from tui_vision.explorer.state import State
-from tui_vision.explorer.subject import Subject
 from tui_vision.text import byte_size
 from tui_vision.ui.drawing.canvas import Canvas, Piece, length, shortened, wrapped
 from tui_vision.ui.drawing.numbers import number, weights

@@ -1,10 +1,10 @@
 """Which panels Explore shows, and what goes with them."""
 
+from tui_vision.explorer.contents.maps import Inspection, Map, explore_maps, inspect
+from tui_vision.explorer.contents.results import needs_training_data
+from tui_vision.explorer.contents.subject import Subject, for_kernels, in_full, is_figure, is_photograph
 from tui_vision.explorer.dialogs import KernelEditor
-from tui_vision.explorer.maps import Inspection, Map, explore_maps, inspect
-from tui_vision.explorer.results import needs_training_data
 from tui_vision.explorer.state import State
-from tui_vision.explorer.subject import Subject, for_kernels, in_full, is_figure, is_photograph
 from tui_vision.models import RECIPES
 from tui_vision.ui.drawing.canvas import Canvas, shortened
 from tui_vision.ui.drawing.pictures import in_blocks

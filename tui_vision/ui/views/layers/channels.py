@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from tui_vision.explorer.appearance import Appearance
-from tui_vision.explorer.layers import Inside, Selection
+from tui_vision.explorer.contents.layers import Inside, Selection
 from tui_vision.text import whole_percent
 from tui_vision.ui.drawing.canvas import Canvas, shortened
 from tui_vision.ui.drawing.layout import tiles

@@ -7,7 +7,7 @@ import numpy as np
 
 from tui_vision.core import Array
 from tui_vision.explorer.appearance import Appearance
-from tui_vision.explorer.layers import Inside, Selection
+from tui_vision.explorer.contents.layers import Inside, Selection
 from tui_vision.models.model import LayerOutput
 from tui_vision.robustness.layer_changes import NOTICEABLE
 from tui_vision.ui.drawing.canvas import Canvas, length, shortened

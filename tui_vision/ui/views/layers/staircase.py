@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tui_vision.explorer.layers import Inside, Selection
+from tui_vision.explorer.contents.layers import Inside, Selection
 from tui_vision.robustness.layer_changes import NOTICEABLE, LayerChanges, Row
 from tui_vision.text import whole_percent
 from tui_vision.ui.drawing.canvas import Canvas, codes, length, shortened

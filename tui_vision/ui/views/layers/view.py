@@ -1,6 +1,6 @@
 """The parts of the Layers view, and where each goes."""
 
-from tui_vision.explorer.layers import EXAMPLE, Inside, Selection, inside, layer_focus, selection
+from tui_vision.explorer.contents.layers import EXAMPLE, Inside, Selection, inside, layer_focus, selection
 from tui_vision.robustness.layer_changes import NO_LAYERS, WITH_LAYERS
 from tui_vision.ui.drawing.canvas import Canvas, wrapped
 from tui_vision.ui.drawing.styles import ACCENT, BOLD, TEXT

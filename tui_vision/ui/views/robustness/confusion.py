@@ -1,8 +1,8 @@
 """Which classes the chosen model takes for which, under the current alteration."""
 
-from tui_vision.explorer.results import is_scored_by_labels
-from tui_vision.explorer.scoreboards import Confusions, confusions
-from tui_vision.explorer.subject import data_image
+from tui_vision.explorer.contents.results import is_scored_by_labels
+from tui_vision.explorer.contents.scoreboards import Confusions, confusions
+from tui_vision.explorer.contents.subject import data_image
 from tui_vision.ui.drawing.canvas import Canvas, length, shortened
 from tui_vision.ui.drawing.layout import window
 from tui_vision.ui.drawing.pictures import picture

@@ -6,8 +6,8 @@ from itertools import cycle
 import numpy as np
 
 from tui_vision.explorer.background.outcome import Outcome
-from tui_vision.explorer.results import scores, scores_one_picture
-from tui_vision.explorer.scoreboards import curves_of, scored_data, selected_curve
+from tui_vision.explorer.contents.results import scores, scores_one_picture
+from tui_vision.explorer.contents.scoreboards import curves_of, scored_data, selected_curve
 from tui_vision.robustness.poses import curve_poses
 from tui_vision.robustness.scoring import Survey
 from tui_vision.ui.drawing.canvas import SPACE, Canvas, shortened

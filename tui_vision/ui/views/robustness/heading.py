@@ -1,7 +1,7 @@
 """The row of tabs that every page of the Robustness view begins with, and the words that they share."""
 
 from tui_vision.core import Array
-from tui_vision.explorer.results import is_scored_by_labels, scores_one_picture
+from tui_vision.explorer.contents.results import is_scored_by_labels, scores_one_picture
 from tui_vision.explorer.state import State
 from tui_vision.robustness.scoring import Survey
 from tui_vision.ui.drawing.canvas import Canvas

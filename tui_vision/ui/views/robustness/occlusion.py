@@ -3,8 +3,8 @@
 import numpy as np
 
 from tui_vision.core import Array
-from tui_vision.explorer.results import reliance
-from tui_vision.explorer.subject import in_full
+from tui_vision.explorer.contents.results import reliance
+from tui_vision.explorer.contents.subject import in_full
 from tui_vision.ui.drawing.canvas import Canvas, length, shortened
 from tui_vision.ui.drawing.layout import tiles
 from tui_vision.ui.drawing.pictures import in_blocks, picture

@@ -6,8 +6,8 @@ from functools import partial
 import numpy as np
 
 from tui_vision.core import RAMP, Array
-from tui_vision.explorer.results import answer, scores, scores_one_picture
-from tui_vision.explorer.scoreboards import NEAR, shift_axes
+from tui_vision.explorer.contents.results import answer, scores, scores_one_picture
+from tui_vision.explorer.contents.scoreboards import NEAR, shift_axes
 from tui_vision.robustness.poses import shift_poses
 from tui_vision.robustness.scoring import Survey
 from tui_vision.text import whole_percent

@@ -1,7 +1,7 @@
 """The standard table: each model's score and consistency in a few poses that suit the images."""
 
-from tui_vision.explorer.results import is_scored_by_labels, model_of, scores, scores_one_picture
-from tui_vision.explorer.scoreboards import scored_data
+from tui_vision.explorer.contents.results import is_scored_by_labels, model_of, scores, scores_one_picture
+from tui_vision.explorer.contents.scoreboards import scored_data
 from tui_vision.robustness.poses import MEANING_NOTE, changes_meaning, standard_poses
 from tui_vision.robustness.scoring import Survey
 from tui_vision.text import whole_percent

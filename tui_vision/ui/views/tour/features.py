@@ -8,9 +8,9 @@ from tui_vision.core import EDGE_BANK, KERNELS, Array, convolve, edge_histogram,
 from tui_vision.core.kernels import ARROWS
 from tui_vision.data import draw_shape
 from tui_vision.data.values import as_grey
-from tui_vision.explorer.maps import bank_maps, brightest, change_of
-from tui_vision.explorer.subject import for_kernels
-from tui_vision.explorer.tour.lesson import Staging
+from tui_vision.explorer.contents.maps import bank_maps, brightest, change_of
+from tui_vision.explorer.contents.subject import for_kernels
+from tui_vision.explorer.lesson import Staging
 from tui_vision.ui.drawing.canvas import Canvas, Piece
 from tui_vision.ui.drawing.charts import columns, fine_bar
 from tui_vision.ui.drawing.layout import tiles
@@ -60,7 +60,13 @@ def bank(canvas: Canvas, scene: Scene, staging: Staging) -> None:
     stage = stages.get(state.focus.panel or "relu", stages["relu"])
     maps = stage.values[:8]
     for place, (tile, map) in enumerate(zip(tiles(canvas, len(maps), 20, 8), maps, strict=True)):
-        placed = picture(tile.part(3, 0, tile.width - 4, tile.height - 1), scene.appearance, map, brightest(state, stage), stage.signed)
+        placed = picture(
+            tile.part(3, 0, tile.width - 4, tile.height - 1),
+            scene.appearance,
+            map,
+            brightest(state, stage),
+            stage.signed,
+        )
         name = arrow(place, len(stage.values))
         tile.write(
             placed.area.left - tile.left - 3,

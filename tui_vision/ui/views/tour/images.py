@@ -4,9 +4,9 @@ import numpy as np
 
 from tui_vision.core import Alteration, Array
 from tui_vision.data.values import as_grey
-from tui_vision.explorer.maps import explore_maps, inspect
-from tui_vision.explorer.subject import data_image, for_kernels, for_models, in_full
-from tui_vision.explorer.tour.lesson import Staging
+from tui_vision.explorer.contents.maps import explore_maps, inspect
+from tui_vision.explorer.contents.subject import data_image, for_kernels, for_models, in_full
+from tui_vision.explorer.lesson import Staging
 from tui_vision.models.network.augmentation import Variety, augment
 from tui_vision.ui.drawing.canvas import Canvas, shortened
 from tui_vision.ui.drawing.layout import tiles

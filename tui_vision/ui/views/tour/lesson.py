@@ -1,10 +1,10 @@
 """A step of a lesson: what it shows, its words under that, and the recap at the end."""
 
 from tui_vision.explorer.controls import key_label
+from tui_vision.explorer.lesson import Bookmark
 from tui_vision.explorer.state import State
 from tui_vision.explorer.tour.figures import filled, holds
 from tui_vision.explorer.tour.flow import lesson_after
-from tui_vision.explorer.tour.lesson import Bookmark
 from tui_vision.ui.drawing.canvas import Canvas, Piece, shortened, wrapped
 from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED, NEGATIVE, POSITIVE, SELECTED
 from tui_vision.ui.scene import Scene

@@ -1,10 +1,10 @@
 """Exhibits of what models say, how well they do, and what is inside them."""
 
-from tui_vision.explorer.layers import inside, selection
-from tui_vision.explorer.learning import learning
-from tui_vision.explorer.results import answer, reliance, standing
-from tui_vision.explorer.subject import for_models
-from tui_vision.explorer.tour.lesson import Staging
+from tui_vision.explorer.contents.layers import inside, selection
+from tui_vision.explorer.contents.learning import learning
+from tui_vision.explorer.contents.results import answer, reliance, standing
+from tui_vision.explorer.contents.subject import for_models
+from tui_vision.explorer.lesson import Staging
 from tui_vision.ui.drawing.canvas import Canvas, length
 from tui_vision.ui.drawing.pictures import picture
 from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED, NEGATIVE, POSITIVE, SELECTED

@@ -5,9 +5,9 @@ from functools import partial
 from typing import NamedTuple
 
 from tui_vision.explorer.dialogs import KernelEditor
+from tui_vision.explorer.lesson import Bookmark, Staging
 from tui_vision.explorer.state import State
 from tui_vision.explorer.tour import race
-from tui_vision.explorer.tour.lesson import Bookmark, Staging
 from tui_vision.ui.drawing.canvas import Canvas
 from tui_vision.ui.scene import Scene
 from tui_vision.ui.views.tour import features, images, models, working

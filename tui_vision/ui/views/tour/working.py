@@ -4,9 +4,9 @@ import inspect
 import math
 from collections.abc import Callable, Sequence
 
-from tui_vision.explorer import maps
-from tui_vision.explorer.subject import for_kernels, shape_for_kernels
-from tui_vision.explorer.tour.lesson import Staging
+from tui_vision.explorer.contents import maps
+from tui_vision.explorer.contents.subject import for_kernels, shape_for_kernels
+from tui_vision.explorer.lesson import Staging
 from tui_vision.text import counted
 from tui_vision.ui.drawing.canvas import Canvas
 from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED, TEXT
@@ -31,10 +31,13 @@ def formula(canvas: Canvas, scene: Scene, staging: Staging) -> None:
     dials, shape = scene.state.setup.dials, shape_for_kernels(scene.state)
     kernels, rows, columns = pooled = dials.maps_shape(shape)
     canvas.write_centred(
-        0, f"{counted(rows, 'row')} = {size_sum(dials.pooling, dials.convolution.output_shape(shape)[0], 'map', 'window')}"
+        0,
+        f"{counted(rows, 'row')} = {size_sum(dials.pooling, dials.convolution.output_shape(shape)[0], 'map', 'window')}",
     )
     total = f"{math.prod(pooled):,} features", ACCENT | BOLD
-    canvas.write_centred(1, " × ".join((counted(kernels, "kernel"), counted(rows, "row"), counted(columns, "column"))), " = ", total)
+    canvas.write_centred(
+        1, " × ".join((counted(kernels, "kernel"), counted(rows, "row"), counted(columns, "column"))), " = ", total
+    )
 
 
 def code(functions: Sequence[Callable[..., object]], canvas: Canvas, scene: Scene, staging: Staging) -> None:

@@ -10,8 +10,8 @@ from tui_vision.data import Dataset
 from tui_vision.errors import InputError
 from tui_vision.explorer.background.lab import Lab
 from tui_vision.explorer.background.outcome import Outcome, failed, ready
+from tui_vision.explorer.contents.subject import shows_picture
 from tui_vision.explorer.state import State
-from tui_vision.explorer.subject import shows_picture
 from tui_vision.models import RECIPES, Model
 from tui_vision.progress import SoFar, Work
 from tui_vision.robustness.pictures import picture_data, takes_tiny_images

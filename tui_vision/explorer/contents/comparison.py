@@ -7,9 +7,9 @@ import numpy as np
 from tui_vision.core import Alteration, Array, convolve, pool
 from tui_vision.core.geometry import shift, warp
 from tui_vision.data.values import as_grey
-from tui_vision.explorer.maps import Map, explore_maps, filling_of, kernel_window, relative_change
+from tui_vision.explorer.contents.maps import Map, explore_maps, filling_of, kernel_window, relative_change
+from tui_vision.explorer.contents.subject import Subject
 from tui_vision.explorer.state import State
-from tui_vision.explorer.subject import Subject
 
 
 class Comparison(NamedTuple):

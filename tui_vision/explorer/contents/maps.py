@@ -8,9 +8,9 @@ from tui_vision.core import Array, Window, convolve, edge_histogram, pool, poole
 from tui_vision.core.convolution import fitted_shape
 from tui_vision.core.pooling import pooled_shape
 from tui_vision.data.values import as_grey
+from tui_vision.explorer.contents.subject import Subject, is_figure, is_photograph, shape_for_kernels
 from tui_vision.explorer.kernel import Kernel, Response, kernel_of
 from tui_vision.explorer.state import Cursor, InspectedMap, State
-from tui_vision.explorer.subject import Subject, is_figure, is_photograph, shape_for_kernels
 
 # Few edges are as strong as an edge can be, so a scale starts smaller: at 40, not 64, for `vertical` on digits.
 EDGE_HEADROOM = 40 / 64

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from tui_vision.data import Dataset, Picture, pictures_as_data
 from tui_vision.explorer.background.lab import Lab
 from tui_vision.explorer.background.outcome import Outcome
-from tui_vision.explorer.results import model_of, scores_under
+from tui_vision.explorer.contents.results import model_of, scores_under
 from tui_vision.explorer.state import State
 from tui_vision.models import Model
 from tui_vision.robustness.poses import curve_values, every_shift

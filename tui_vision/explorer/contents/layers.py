@@ -12,7 +12,7 @@ from tui_vision.data import Dataset
 from tui_vision.errors import InputError
 from tui_vision.explorer.background.lab import Lab
 from tui_vision.explorer.background.outcome import Outcome
-from tui_vision.explorer.results import Answer, answer_for, image_in_hand, model_of
+from tui_vision.explorer.contents.results import Answer, answer_for, image_in_hand, model_of
 from tui_vision.explorer.state import LayerFocus, State
 from tui_vision.models.model import LayerOutput, Model
 from tui_vision.options.table import one_of, whole_number
