@@ -205,7 +205,7 @@ class _Settling:
             return Naming(outputs, self.dataset, self.options.classes, self.listed, declared.classes)
 
         def is_settled(naming: Naming) -> bool:
-            is_open = ways != Ways(ways.usual) or len(naming.matchings) > 1 or naming.needs_proof
+            is_open = ways.has_others or len(naming.matchings) > 1 or naming.needs_proof
             return not (self.trial and is_open)
 
         labels_are_columns = all(name.isdecimal() for name in self.classes)
@@ -214,7 +214,7 @@ class _Settling:
         if self.dataset is None:
             return ways.usual, naming_of(self._outputs_on_noise(intake, shape)), False
         trial = Trial(intake, self.dataset, shape, self.on_share)
-        count = trial.count_outputs(ways.usual) if ways == Ways(ways.usual) else None
+        count = None if ways.has_others else trial.count_outputs(ways.usual)
         if count and is_settled(naming := naming_of(Outputs(count))):
             return ways.usual, naming, labels_are_columns
         first = trial.first_round(ways.first_round())

@@ -47,6 +47,10 @@ class Ways:
     framings: Sequence[Framing] = ()
     switches: Sequence[str] = ()  # the fields of `Values` that may be turned on or off
 
+    @property
+    def has_others(self) -> bool:
+        return bool(self.scales or self.framings or self.switches)
+
     def first_round(self) -> list[Way]:
         """A model can make nothing of a transposed or scrambled image, so those are tried with every scale."""
         ways = [self.usual, *(_with(self.usual, scale=scale) for scale in self.scales)]
