@@ -19,7 +19,7 @@ from tui_vision.models import Model
 from tui_vision.models.user import feeding_json
 from tui_vision.options.table import DATA_OPTIONS, MODEL_OPTIONS
 from tui_vision.robustness.poses import MEANING_NOTE, changes_meaning
-from tui_vision.robustness.presenting import presented
+from tui_vision.robustness.presenting import feeding_of, presented
 from tui_vision.tables import table
 from tui_vision.ui.controls import CONTROLS
 from tui_vision.ui.drawing.numbers import number
@@ -44,9 +44,9 @@ def run(arguments: Namespace) -> int:
 
         def predict(name: str, model: Model) -> dict[str, Any]:
             probabilities = model.probabilities(presented(model, dataset, state.setup.index, alteration)[None])[0]
-            answer, feedings[name] = int(probabilities.argmax()), model.feeding
+            answer, feedings[name] = int(probabilities.argmax()), feeding_of(model, dataset)
             row = {"model": name, "label": model.classes[answer], "probability": float(probabilities[answer])}
-            row |= {"probabilities": probabilities.tolist(), "input": feeding_json(model.feeding)}
+            row |= {"probabilities": probabilities.tolist(), "input": feeding_json(feedings[name])}
             if dataset.classes and model.knows_data:
                 poses = [Alteration()] if alteration.changes_nothing else [Alteration(), alteration]
                 accuracies = work.score(name, model, poses).accuracies.tolist()
@@ -127,7 +127,7 @@ def _cells(row: dict[str, Any]) -> list[str]:
     accuracy = f"{row['unaltered_accuracy']:.1%} → {row['accuracy']:6.1%}"
     return [
         row["model"],
-        f"{row['label']} {'right' if row['right'] else 'wrong'}",
+        f"{row['label']} {'correct' if row['right'] else 'wrong'}",
         f"{row['probability']:.0%}",
         accuracy,
     ]

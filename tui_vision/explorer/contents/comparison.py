@@ -33,15 +33,18 @@ def comparisons(state: State, subject: Subject) -> dict[str, Comparison]:
         "pooled": (window.stride * dials.stride, pool(spoiled, dials.window, dials.stride)),
     }
     return {
-        name: _compare(before[name], after[name], stride, counts == 0, state.alteration)
+        name: _compare(before[name], after[name], stride, counts == 0, state)
         for name, (stride, counts) in stages.items()
     }
 
 
-def _compare(before: Map, after: Map, stride: int, unspoiled: Array, alteration: Alteration) -> Comparison:
+def _compare(before: Map, after: Map, stride: int, unspoiled: Array, state: State) -> Comparison:
+    alteration = state.alteration
     down, right = round(alteration.down / stride), round(alteration.right / stride)  # A map moves by whole cells.
     turned = _turned(np.stack([before.values, np.ones_like(before.values)]), alteration)
     moved, covered = shift(turned, right, down, fill=0)
+    if alteration.border == filling_of(state) == "wrap":  # What left one side of the map came back at the other.
+        moved = shift(turned[0], right, down)
     compared = unspoiled & (covered > 0.999)
     scale = max(before.scale, after.scale)
     return Comparison(

@@ -139,13 +139,14 @@ def relative_change(before: Array, after: Array) -> float:
 
 def change_of(state: State, subject: Subject) -> Change:
     pair = np.stack([as_grey(subject.original), as_grey(subject.altered)])
-    difference = np.abs(pair[1] - pair[0])
-    descriptions = {"pixels": pair.reshape(2, -1), "pooled": pooled_features(pair, state.setup.dials)}
+    pixels = np.stack([subject.original, subject.altered]).astype(pair.dtype)
+    difference = np.atleast_3d(np.abs(pixels[1] - pixels[0]))
+    descriptions = {"pixels": pixels.reshape(2, -1), "pooled": pooled_features(pair, state.setup.dials)}
     if min(pair.shape[1:]) >= 4:
         descriptions = {"pixels": descriptions["pixels"], "edges": quadrant_edges(pair)} | descriptions
     relative = {name: relative_change(before, after) for name, (before, after) in descriptions.items()}
-    changed = np.count_nonzero(difference > subject.scale * 1e-6)
-    return Change(int(changed), difference.size, float(difference.mean()), relative)
+    changed = np.count_nonzero(difference.max(axis=-1) > subject.scale * 1e-6)
+    return Change(int(changed), pair[0].size, float(difference.mean()), relative)
 
 
 class Inspection(NamedTuple):

@@ -8,7 +8,7 @@ from tui_vision.core import EDGE_BANK, KERNELS, Array, convolve, edge_histogram,
 from tui_vision.core.kernels import ARROWS
 from tui_vision.data import draw_shape
 from tui_vision.data.values import as_grey
-from tui_vision.explorer.contents.maps import bank_maps, brightest, change_of
+from tui_vision.explorer.contents.maps import bank_maps, brightest, change_of, histograms
 from tui_vision.explorer.contents.subject import for_kernels
 from tui_vision.explorer.lesson import Staging
 from tui_vision.ui.drawing.canvas import Canvas, Piece
@@ -90,7 +90,7 @@ def _bars(canvas: Canvas, shares: Array, ink: int) -> None:
 
 def histogram(canvas: Canvas, scene: Scene, staging: Staging) -> None:
     inside = canvas.box(("edge in each direction", BOLD))
-    _bars(inside, edge_histogram(as_grey(for_kernels(scene.state).altered)), ACCENT)
+    _bars(inside, histograms(scene.state, for_kernels(scene.state))[1][:8], ACCENT)
 
 
 def _shape_frames(canvas: Canvas, staging: Staging) -> dict[str, Canvas]:

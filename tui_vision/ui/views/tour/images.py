@@ -3,6 +3,7 @@
 import numpy as np
 
 from tui_vision.core import Alteration, Array
+from tui_vision.core.alterations import BORDERS
 from tui_vision.data.values import as_grey
 from tui_vision.explorer.contents.maps import explore_maps, inspect
 from tui_vision.explorer.contents.subject import data_image, for_kernels, for_models, in_full
@@ -20,12 +21,16 @@ from tui_vision.ui.views.explore.comparison import paint_comparison
 _COPIES, _EXAMPLES = 6, 8
 
 
+def in_brief(alteration: Alteration) -> str:
+    return shortened(alteration.describe().removesuffix(f", {BORDERS[alteration.border].words}"), 24)
+
+
 def panel(name: str, canvas: Canvas, scene: Scene, staging: Staging) -> None:
     """One of Explore's four, under a plainer title."""
     state, cursor = scene.state, scene.state.focus.cursor
     maps = explore_maps(state, for_kernels(state))
     inspection = inspect(state, maps) if cursor else None
-    altered = "image" if state.alteration.changes_nothing else state.alteration.describe().split(", ")[0]
+    altered = "image" if state.alteration.changes_nothing else in_brief(state.alteration)
     titles = {"original": "original", "altered": altered, "convolved": "map", "pooled": "pooled map"}
     map = maps[name]._replace(title=titles[name], detail="")
     if inspection and inspection.source == name:

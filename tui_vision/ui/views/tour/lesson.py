@@ -23,8 +23,9 @@ def paint(canvas: Canvas, scene: Scene, bookmark: Bookmark[State]) -> None:
 def _words(canvas: Canvas, scene: Scene, bookmark: Bookmark[State]) -> Canvas:
     """Draw at the foot of the canvas, and return what is left above."""
     step, spoken_of = bookmark.step, bookmark.spoken_of
-    text = filled(step.then if bookmark.shown else step.say, spoken_of, scene.lab)
-    if "…" in text:
+    written = step.then if bookmark.shown else step.say
+    text = filled(written, spoken_of, scene.lab)
+    if text.count("…") > written.count("…"):
         text += " (… is still being worked out.)"
     verdict, ink = "", POSITIVE
     if bookmark.guessed:

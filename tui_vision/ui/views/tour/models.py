@@ -14,7 +14,7 @@ from tui_vision.ui.scene import Scene
 from tui_vision.ui.views import learn
 from tui_vision.ui.views.layers import maps, staircase
 from tui_vision.ui.views.robustness.occlusion import standing_out
-from tui_vision.ui.views.tour.images import brightened
+from tui_vision.ui.views.tour.images import brightened, in_brief
 
 
 def large_answer(canvas: Canvas, scene: Scene, staging: Staging) -> None:
@@ -41,14 +41,14 @@ def consistency(canvas: Canvas, scene: Scene, staging: Staging) -> None:
 def _scores(canvas: Canvas, scene: Scene, staging: Staging, with_consistency: bool) -> None:
     """For each model, a bar for the unaltered images and one for the altered; or the altered, and its consistency."""
     state, names = scene.state, scene.state.lineup.models
-    is_altered, change = not state.alteration.changes_nothing, state.alteration.describe().split(", ")[0]
+    is_altered, change = not state.alteration.changes_nothing, in_brief(state.alteration)
     title = f"{len(state.dataset.held_out):,} held-out images"
     box = canvas.box((f"{title}, {change}" if with_consistency else f"accuracy on {title}", BOLD))
     labels = ["accuracy", "consistency"] if with_consistency else ["unaltered", change] if is_altered else [""]
-    rows_a_bar = max(1, min((box.height // len(names) - 2) // len(labels), 4))
-    thickness, rows_a_model = max(1, rows_a_bar - 1), 1 + rows_a_bar * len(labels)
-    spacing = min(rows_a_model + 1, max(rows_a_model, box.height // len(names)))
-    chart = box.centred(box.width - 2, spacing * (len(names) - 1) + rows_a_model)
+    rows_per_bar = max(1, min((box.height // len(names) - 2) // len(labels), 4))
+    thickness, rows_per_model = max(1, rows_per_bar - 1), 1 + rows_per_bar * len(labels)
+    spacing = min(rows_per_model + 1, max(rows_per_model, box.height // len(names)))
+    chart = box.centred(box.width - 2, spacing * (len(names) - 1) + rows_per_model)
     label_width = max(map(length, labels))
     for place, name in enumerate(names):
         row, area = standing(state, scene.lab, name), chart.part(y=place * spacing, height=spacing)
@@ -63,7 +63,7 @@ def _scores(canvas: Canvas, scene: Scene, staging: Staging, with_consistency: bo
         else:
             bars = [(before, MUTED), (after, now_ink)] if is_altered else [(before, POSITIVE)]
         for line, (label, (share, ink)) in enumerate(zip(labels, bars, strict=True)):
-            top = 1 + line * rows_a_bar
+            top = 1 + line * rows_per_bar
             x = area.write(1, top + (thickness - 1) // 2, (label.ljust(label_width), MUTED), (f"{share:7.1%} ", BOLD))
             _solid_bar(area.part(x, top, height=thickness), share, ink)
 
