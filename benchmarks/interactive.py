@@ -183,7 +183,7 @@ def slow_models(options):
         "occlusion": ("o", r"covering .* \d+%", *help_page),
         "shift maps": ("tab tab", r"scoring .* \d+%", ("right", "right 1"), ("left", "unchanged")),
     }
-    for kind in ("sleeping", "computing"):
+    for kind in ("computing", "sleeping"):
         model = f"benchmarks/slow_models.py:{kind}"
         for work, (keys, progress, *replies) in works.items():
             with app("--model", model, "--input-scale", "source", size=options.sizes[0]) as terminal:
@@ -194,7 +194,7 @@ def slow_models(options):
                     terminal.rest(0.1)
                 shown = terminal.until(re.compile(progress).search, key=last)
                 times = [terminal.until(text, key=key) for key, text in (replies * options.keys)[: options.keys]]
-                terminal.until(re.compile(progress).search)
+                assert re.search(progress, terminal.text), "the work has ended already"
                 stopped = terminal.until(lambda text, progress=progress: not re.search(progress, text), key="escape")
             print(f"{kind:10}{work:11}keys: {spread(times)}; progress after {shown:.2f} s; Esc {1000 * stopped:.0f} ms")
 
