@@ -35,7 +35,7 @@ _SVG = """<svg viewBox="0 0 {width} {height}" xmlns="http://www.w3.org/2000/svg"
 """
 
 
-def screenshot(state: State, lab: Lab, suffix: str) -> bytes:
+def screenshot(state: State, lab: Lab, suffix: str, title: str = "vision-tui") -> bytes:
     """The screen as `.txt` or `.svg`."""
     if suffix == ".txt":  # Half blocks keep their greys in colours, which text does not have.
         return (render(Scene(state.appearing(colours=0, style="ramp"), lab)).text + "\n").encode()
@@ -48,4 +48,4 @@ def screenshot(state: State, lab: Lab, suffix: str) -> bytes:
         segments = [Segment(text, rich_style(style, theme, TRUE_COLOUR)) for text, style in frame.row(y)]
         console.print(Segments([*segments, Segment.line()]))
     window = TerminalTheme(paper, (128, 128, 128), [paper] * 8)
-    return console.export_svg(title="vision-tui", theme=window, code_format=_SVG).encode()
+    return console.export_svg(title=title, theme=window, code_format=_SVG).encode()
