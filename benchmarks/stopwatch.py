@@ -57,7 +57,8 @@ class Stopwatch(Terminal):
         if key:
             self.send(key)
         while None in times:
-            assert time.perf_counter() < started + limit, f"{wanted} never appeared on:\n{self.text}"
+            is_in_time = time.perf_counter() < started + limit and self.process.poll() is None
+            assert is_in_time, f"{wanted} never appeared on:\n{self.text}"
             for frame in self.record(0.12, patience=1):
                 self.draw(frame.data)
                 text = self.text
