@@ -12,6 +12,8 @@ from tui_vision.explorer.tour.reader import read_lesson
 from tui_vision.ui.scene import Scene
 from tui_vision.ui.screen import render
 
+SCORE = re.compile(r"[\d.]+% of 540")
+
 
 class Behind:
     def __init__(self, command_line, hold=60):
@@ -73,11 +75,11 @@ def test_training_works_without_a_cache_and_follows_the_dials(tmp_path, monkeypa
     (tmp_path / "file").touch()
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "file"))
     with Behind("--model pixels --view bank --dial window") as app:
-        first = app.until("of 540 held out").split("\n")[-3]
+        first = SCORE.search(app.until(SCORE))[0]
         for _ in range(5):
             app.session.press("]")
-        assert "of 540 held out" not in app.frame()
-        assert app.until("of 540 held out").split("\n")[-3] != first
+        assert not SCORE.search(app.frame())
+        assert SCORE.search(app.until(SCORE))[0] != first
 
 
 def test_a_lessons_key_waits_for_the_model_that_it_needs(empty_cache, tmp_path):

@@ -70,7 +70,7 @@ def test_lesson_files_of_format_1_still_run(path, warm_cache):
     [
         ('say = "{accuracy}"\nclaims = ["{accuracy} > 0.9"]', 0, "true claims 1 of 1"),
         ('say = "x"\nclaims = ["{accuracy} > 0.99"]', 1, "it reads 96.1% > 0.99"),
-        ('say = "{accuracy kernel=blur}"', 2, "kernel=blur cannot affect"),
+        ('say = "{accuracy kernel=blur}"', 2, "kernel cannot affect {accuracy kernel=blur}"),
     ],
 )
 def test_check_reports_false_claims_and_idle_options(tmp_path, capsys, step, code, said):
@@ -108,7 +108,7 @@ def test_a_teachers_lesson_runs_and_a_false_claim_is_owned_up_to(tmp_path):
         ('say = "x', "line 5"),
         ('sya = "x"', r"step 2 \(line 4\): unknown field 'sya'"),
         ('say = "{acuracy}"', "step 2.*unknown figure"),
-        ('say = "{accuracy alter=up}"', "step 2.*up needs a whole number"),
+        ('say = "{accuracy alter=up}"', "step 2.*up needs a number"),
         ('say = "x"\nset = {index = 5000}', "step 2.*from 0 to 1796"),
         ('say = "x"\nguess = ["a", "b"]\nthen = "y"', "step 2.*answer"),
         ('say = "x"\nclaims = ["1 + 1"]', "step 2.*a claim compares"),

@@ -29,12 +29,12 @@ def fine_bar(share: float, width: int, appearance: Appearance) -> str:
     """Its tip is placed to an eighth of a cell, so that two bars show a small difference.
 
     >>> fine_bar(0.55, 4, Appearance())
-    '━━▎ '
+    '██▎ '
     """
     if appearance.ascii:
         return bar(share, width)
     full, eighths = divmod(max(1, round(min(share, 1) * width * 8)) - 1, 8)
-    return ("━" * full + _WIDENING[eighths]).ljust(width)
+    return ("█" * full + _WIDENING[eighths]).ljust(width)
 
 
 def sparkline(shares: Array) -> str:

@@ -5,6 +5,7 @@ import math
 from tui_vision.explorer.contents.results import standing
 from tui_vision.explorer.state import State
 from tui_vision.options.dials import positions
+from tui_vision.text import counted
 from tui_vision.ui.drawing.canvas import Canvas, Piece, length
 from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED, SELECTED
 from tui_vision.ui.panels.sizes import size_sum
@@ -82,11 +83,13 @@ def formula(canvas: Canvas, state: State, image_shape: tuple[int, ...]) -> None:
     kernels, rows, columns = dials.maps_shape(image_shape)
     total = f"{math.prod((kernels, rows, columns)):,} features"
     pooling = size_sum(dials.pooling, dials.convolution.output_shape(image_shape)[0], "map", "window")
+    in_full = f"{counted(kernels, 'kernel')} × {counted(rows, 'row')} × {counted(columns, 'column')} = "
+    in_brief = f"{counted(kernels, 'kernel')} × {rows}×{columns} = "
     wordings = [
-        (f"{kernels} kernels × {rows} rows × {columns} columns = ", f"; {rows} rows = {pooling}"),
-        (f"{kernels} kernels × {rows}×{columns} = ", f"; {rows} rows = {pooling}"),
-        (f"{kernels} kernels × {rows}×{columns} = ", f"; {rows} = {pooling}"),
-        (f"{kernels} kernels × {rows} rows × {columns} columns = ", ""),
+        (in_full, f"; {counted(rows, 'row')} = {pooling}"),
+        (in_brief, f"; {counted(rows, 'row')} = {pooling}"),
+        (in_brief, f"; {rows} = {pooling}"),
+        (in_full, ""),
     ]
     before, after = next((pair for pair in wordings if length(*pair, total) <= canvas.width), wordings[-1])
     canvas.write(0, 0, (before, MUTED), (total, BOLD), (after, MUTED))
