@@ -44,6 +44,7 @@ SCREENS = {
 }
 NEWER_SCREENS = {  # than the first release, so `--against` leaves them out
     "moved or changed": ("--compare yes", "right d left a"),
+    "bank, all stages": ("--view bank --panel all", "right d left a"),
     "layers": ("--view layers --model strided", "d down d ] right up"),
 }
 PHOTO_SCREENS = {

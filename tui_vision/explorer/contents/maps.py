@@ -138,15 +138,20 @@ def relative_change(before: Array, after: Array) -> float:
 
 
 def change_of(state: State, subject: Subject) -> Change:
+    height, width = subject.original.shape[:2]
+    has_quadrants = min(height, width) >= 4
+    if state.alteration.changes_nothing:
+        names = ("pixels", "edges", "pooled") if has_quadrants else ("pixels", "pooled")
+        return Change(0, height * width, 0.0, dict.fromkeys(names, 0.0))
     pair = np.stack([as_grey(subject.original), as_grey(subject.altered)])
     pixels = np.stack([subject.original, subject.altered]).astype(pair.dtype)
     difference = np.atleast_3d(np.abs(pixels[1] - pixels[0]))
     descriptions = {"pixels": pixels.reshape(2, -1), "pooled": pooled_features(pair, state.setup.dials)}
-    if min(pair.shape[1:]) >= 4:
+    if has_quadrants:
         descriptions = {"pixels": descriptions["pixels"], "edges": quadrant_edges(pair)} | descriptions
     relative = {name: relative_change(before, after) for name, (before, after) in descriptions.items()}
     changed = np.count_nonzero(difference.max(axis=-1) > subject.scale * 1e-6)
-    return Change(int(changed), pair[0].size, float(difference.mean()), relative)
+    return Change(int(changed), height * width, float(difference.mean()), relative)
 
 
 class Inspection(NamedTuple):

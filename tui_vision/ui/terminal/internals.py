@@ -35,6 +35,10 @@ class PlainCrashApp(App[None]):
 
     crash: Exception | None = None
 
+    def on_load(self) -> None:
+        # Or every launch would mount and style the widgets for these.
+        self._disable_tooltips = self._disable_notifications = True
+
     def _handle_exception(self, error: Exception) -> None:
         self.crash = self.crash or error
         self._exception = error
