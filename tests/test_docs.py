@@ -11,7 +11,7 @@ from PIL import Image, ImageDraw
 from tests.driving import Driver
 from tui_vision import __version__
 from tui_vision.cli import main
-from tui_vision.cli.commands import COMMANDS, parse
+from tui_vision.cli.commands import COMMANDS, parse, parser_for
 from tui_vision.core.alterations import ALTERATIONS, BORDERS
 from tui_vision.data.experiments import EXPERIMENTS
 from tui_vision.explorer.tour.flow import at_step
@@ -91,6 +91,14 @@ def test_everything_that_can_be_named_is_on_its_page():
         "own-data.md": [name for name in EXPERIMENTS if name != "none"],
     }
     assert [(page, name) for page in names for name in names[page] if not re.search(f"`{name}[` ]", PAGES[page])] == []
+
+
+def test_every_option_that_is_mentioned_exists():
+    helps = "".join(parser_for(name, lists_everything=True).format_help() for name in COMMANDS)
+    options = set(re.findall(r"--[a-z-]+", helps))
+    about_the_product = PAGES.keys() - {"figures.md", "architecture.md"}  # Those two name other programs' options.
+    mentioned = {option for page in about_the_product for option in re.findall(r"`(--[a-z-]+)", PAGES[page])}
+    assert mentioned - options == set()
 
 
 def test_the_changelog_begins_with_this_version():
