@@ -43,6 +43,7 @@ SCREENS = {
     "draw": ("--view draw", "space down right down left up up space"),
 }
 NEWER_SCREENS = {  # than the first release, so `--against` leaves them out
+    "changing view": ("", "tab"),
     "moved or changed": ("--compare yes", "right d left a"),
     "bank, all stages": ("--view bank --panel all", "right d left a"),
     "layers": ("--view layers --model strided", "d down d ] right up"),
@@ -50,6 +51,7 @@ NEWER_SCREENS = {  # than the first release, so `--against` leaves them out
 PHOTO_SCREENS = {
     "explore": ("", "d down + a"),
     "inspector": ("--inspect convolved,2,2", "right down left up"),
+    "changing view": ("", "tab"),
     "moved or changed": ("--compare yes", "d down + a"),
     "bank": ("--view bank", "d s + a"),
     "shifts": ("--view robustness", "right down left up"),

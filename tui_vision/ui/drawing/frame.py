@@ -60,8 +60,9 @@ class Frame:
         differs[halves] = differs[halves - 1] = differs[halves] | differs[halves - 1]
         changed = np.flatnonzero(differs)
         gaps = np.diff(changed)
-        in_a_picture = (self.styles & FILLS_CELL != 0).ravel()  # where even one cell may cost more than a jump
-        joined = (gaps <= _JOINED_GAP) & ~in_a_picture[changed[:-1] + 1]
+        # In or beside a picture, even one cell may cost more than a jump, since its colour must be sent.
+        in_a_picture = (self.styles & FILLS_CELL != 0).ravel()
+        joined = (gaps <= _JOINED_GAP) & (np.diff(np.cumsum(in_a_picture)[changed]) == 0)
         for step in range(1, _JOINED_GAP):
             differs[changed[:-1][joined & (gaps > step)] + step] = True
         return np.flatnonzero(differs)
