@@ -181,7 +181,7 @@ def test_each_model_imports_its_own_neighbours(python_model, tmp_path):
         ("model = lambda x: x", r"not \(\d+, 8, 8\)"),
         ("model = lambda x: np.arange(len(x))", r"not \(\d+,\)"),
         ("model = lambda x: np.ones((1, 10))", r"not \(1, 10\)"),
-        ("model = lambda x: np.ones((len(x), 9))", "9 scores an image, but digits has 10 classes"),
+        ("model = lambda x: np.ones((len(x), 9))", "9 scores per image, but digits has 10 classes"),
         ("model = lambda x: np.full((len(x), 10), np.nan)", "NaN"),
     ],
 )
@@ -217,3 +217,9 @@ def test_the_hub_without_pytorch_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
     with pytest.raises(InputError, match=r"pip install 'vision-tui\[torch\]'"):
         load("hf:owner/net")
+
+
+def test_a_lone_logit_of_one_is_not_taken_for_certainty():
+    model = fed(lambda images: images[:, 3, 3] / 4 - 2, TWO_CLASSES, input_scale="source", classes="even,odd")
+    assert (IMAGES[:, 3, 3] == 12).any()
+    np.testing.assert_allclose(model.probabilities(IMAGES)[:, 1], expit(IMAGES[:, 3, 3] / 4 - 2), atol=1e-6)

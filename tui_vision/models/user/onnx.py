@@ -43,7 +43,8 @@ def _opened(path: Path, version: object) -> "_OnnxFile":
 
 class _OnnxFile:
     def __init__(self, path: Path) -> None:
-        self._path, self.layers = path, OnnxLayers(path)
+        self._runnable: Path | bytes = path
+        self.layers = OnnxLayers(path)
         self.session = open_session(path, threads=1)
         inputs = self.session.get_inputs()
         if len(inputs) != 1:
@@ -57,7 +58,8 @@ class _OnnxFile:
         if math.prod(length or 1 for length in (self._batch, *self._lengths)) > _MOST_VALUES:
             raise InputError(f"its input {inputs[0].shape} is past the limit of {_MOST_VALUES:,} values")
         if self._has_broken_zipmap():
-            self.session = open_session(_without_zipmap(path), threads=1)
+            self._runnable = _without_zipmap(path)
+            self.session = open_session(self._runnable, threads=1)
         self._outputs = self.session.get_outputs()
         self._output_names = [output.name for output in self._outputs]
         self._takes_one_at_a_time = False
@@ -75,7 +77,7 @@ class _OnnxFile:
 
     @cached_property
     def _session_on_all_threads(self) -> Any:
-        return open_session(self._path, thread_count())
+        return open_session(self._runnable, thread_count())
 
     def intake_for(self, offer: Offer) -> Intake:
         ask = partial(self._ask, class_count=offer.class_count)
@@ -177,4 +179,4 @@ def _readings(lengths: list[int | None], offer: Offer) -> list[tuple[Layout, int
             return [("plain", 1, shape(height, width))]
         case [length] if row := flat_row(length, offer):
             return [("flat", row[1], row[0])]
-    raise InputError(f"its input, {lengths} an image, is neither an image nor a flat row of pixels")
+    raise InputError(f"its input, {lengths} per image, is neither an image nor a flat row of pixels")

@@ -12,10 +12,10 @@ from tui_vision.core.workers import thread_count
 from tui_vision.errors import InputError
 from tui_vision.models.model import LayerOutput
 from tui_vision.models.user.runtime import open_session
-from tui_vision.models.user.tracing.operations import Footprint, Kind, Operation, as_first_kernels, pair
+from tui_vision.models.user.tracing.operations import Footprint, Operation, OperationKind, as_first_kernels, pair
 from tui_vision.models.user.tracing.taps import Tap, taps_of
 
-_OPERATORS: dict[Kind, str] = {
+_OPERATORS: dict[OperationKind, str] = {
     "convolution": "Conv ConvInteger FusedConv QLinearConv",
     "pooling": "AveragePool LpPool MaxPool",
     "summary": "GlobalAveragePool GlobalMaxPool QLinearGlobalAveragePool ReduceL2 ReduceMax ReduceMean ReduceSum",

@@ -15,7 +15,7 @@ import numpy as np
 from tui_vision.core import Array
 from tui_vision.data.labels import class_name
 from tui_vision.errors import InputError
-from tui_vision.models.user.feeding.answers import Answer, as_scores
+from tui_vision.models.user.feeding.answers import Answer, as_scores, two_logits
 from tui_vision.models.user.feeding.declarations import declared_in
 from tui_vision.models.user.feeding.intake import Intake, Offer, Opened, flat_row
 from tui_vision.models.user.pytorch import is_module, open_module
@@ -107,5 +107,5 @@ def _ask_classifier(model: Any, images: Array) -> Answer:
         return Answer(None, names, labels)
     margins = as_scores(model.decision_function(images), len(images), len(names))
     if margins.shape[1] == 1:  # two classes: the margin of the second
-        margins = np.hstack([np.zeros_like(margins), margins])
+        margins = two_logits(margins)
     return Answer(margins, names, labels)

@@ -13,10 +13,10 @@ import numpy as np
 from tui_vision.core import Array
 from tui_vision.errors import InputError
 from tui_vision.models.model import LayerOutput
-from tui_vision.models.user.tracing.operations import Footprint, Kind, Operation, as_first_kernels, pair
+from tui_vision.models.user.tracing.operations import Footprint, Operation, OperationKind, as_first_kernels, pair
 from tui_vision.models.user.tracing.taps import Tap, taps_of
 
-_FUNCTIONS: dict[Kind, str] = {
+_FUNCTIONS: dict[OperationKind, str] = {
     "convolution": "conv2d convolution",
     "pooling": "avg_pool2d max_pool2d max_pool2d_with_indices",
     "summary": "adaptive_avg_pool1d adaptive_avg_pool2d adaptive_max_pool2d amax max mean std sum var",

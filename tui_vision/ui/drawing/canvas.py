@@ -25,7 +25,7 @@ CLUSTERS: dict[int, str] = {}
 
 @lru_cache(maxsize=4096)
 def codes(text: str) -> Array:
-    """One number a cell."""
+    """One number per cell."""
     text = harmless(text)
     if not text.isascii():
         cells: list[str] = []
@@ -63,7 +63,7 @@ def shortened(text: str, width: int, keep_end: bool = False) -> str:
 @lru_cache(maxsize=64)
 def wrapped(text: str, width: int) -> list[str]:
     # textwrap counts characters, so each double-width one is given a shadow while it works.
-    shadowed = "".join(glyph + "\0" * (get_character_cell_size(glyph) == 2) for glyph in harmless(text))
+    shadowed = "".join(f"{glyph}\0" if get_character_cell_size(glyph) == 2 else glyph for glyph in harmless(text))
     return [line.replace("\0", "") for line in textwrap.wrap(shadowed, max(1, width), break_on_hyphens=False)]
 
 

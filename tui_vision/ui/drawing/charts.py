@@ -21,8 +21,8 @@ def bar(share: float, width: int) -> str:
     >>> bar(0.5, 5)
     '━━╸  '
     """
-    full, rest = divmod(round(min(max(share, 0), 1) * width * 2), 2)
-    return ("━" * full + "╸" * rest).ljust(width)
+    full, half = divmod(round(min(max(share, 0), 1) * width * 2), 2)
+    return ("━" * full + ("╸" if half else "")).ljust(width)
 
 
 def fine_bar(share: float, width: int, appearance: Appearance) -> str:

@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from tui_vision.core import RAMP, Array
-from tui_vision.core.arrays import luminance
 from tui_vision.core.geometry import resize
 from tui_vision.core.ramp import ramp_levels
+from tui_vision.data.values import as_grey
 from tui_vision.explorer.appearance import Appearance
 from tui_vision.ui.drawing.blocks import paint_dots, paint_stencil
 from tui_vision.ui.drawing.canvas import Canvas, codes
@@ -28,9 +28,9 @@ def in_blocks(appearance: Appearance, prefer_ramp: bool = False) -> bool:
     return appearance.colours > 0 and not prefer_ramp
 
 
-def least_room(shape: tuple[int, ...], appearance: Appearance, prefer_ramp: bool = False) -> tuple[int, int]:
+def least_room(shape: tuple[int, ...], appearance: Appearance) -> tuple[int, int]:
     """The (columns, rows) in which no pixel is lost: half a cell each in blocks, and a row each in characters."""
-    if in_blocks(appearance, prefer_ramp):
+    if in_blocks(appearance):
         return shape[1], math.ceil(shape[0] / 2)
     return 2 * shape[1], shape[0]
 
@@ -42,13 +42,13 @@ def fit(shape: tuple[int, ...], width: int, height: int, blocks: bool = False) -
 
 
 def _fit_in_half_cells(shape: tuple[int, ...], width: int, height: int, blocks: bool) -> tuple[int, int]:
-    columns_a_pixel = max(0, min(width / shape[1], 2 * height / shape[0]))
+    columns_per_pixel = max(0, min(width / shape[1], 2 * height / shape[0]))
     countable = max(shape[:2]) <= _COUNTABLE
-    if columns_a_pixel >= 6 and countable and not blocks:
-        columns_a_pixel = columns_a_pixel // 2 * 2  # Characters blur half a row, for little gain at this size.
-    elif columns_a_pixel >= 1 and (columns_a_pixel % 1 < 0.2 or countable):
-        columns_a_pixel //= 1  # Resampling would blur it for little gain.
-    columns, half_rows = (max(1, round(side * columns_a_pixel)) for side in (shape[1], shape[0]))
+    if columns_per_pixel >= 6 and countable and not blocks:
+        columns_per_pixel = columns_per_pixel // 2 * 2  # Characters blur half a row, for little gain at this size.
+    elif columns_per_pixel >= 1 and (columns_per_pixel % 1 < 0.2 or countable):
+        columns_per_pixel //= 1  # Resampling would blur it for little gain.
+    columns, half_rows = (max(1, round(side * columns_per_pixel)) for side in (shape[1], shape[0]))
     return max(0, min(columns, width)), max(0, min(half_rows, 2 * height))
 
 
@@ -84,9 +84,9 @@ def picture(
     if heat is not None:
         values, scale = heat, 1.0
     if blocks:
-        paint_stencil(area, _grey(_resized(values, half_rows, columns)) > 0.35 * scale, ink)
+        paint_stencil(area, as_grey(_resized(values, half_rows, columns)) > 0.35 * scale, ink)
     else:
-        _characters(area, _grey(_resized(values, area.height, columns)), scale, signed, ink)
+        _characters(area, as_grey(_resized(values, area.height, columns)), scale, signed, ink)
     return placed
 
 
@@ -108,16 +108,12 @@ def _resized_maps(maps: Array, height: int, width: int) -> Array:
     return resize(maps, height, width)
 
 
-def _grey(values: Array) -> Array:
-    return luminance(values) if values.ndim == 3 else values
-
-
 def _dots(shares: Array, appearance: Appearance, signed: bool, heat: Array | None) -> Array:
     if heat is not None:
-        greys, heat = _grey(shares), _resized(heat, *shares.shape[:2])
+        greys, heat = as_grey(shares), _resized(heat, *shares.shape[:2])
         return signed_over(greys, heat, appearance) if signed else heated(greys, heat)
     if signed:
-        return signed_colours(_grey(shares), appearance)
+        return signed_colours(as_grey(shares), appearance)
     return grey_colours(shares) if shares.ndim == 2 else true_to_life(shares, appearance.colours)
 
 

@@ -95,9 +95,9 @@ class Outputs:
             return logits
         scores = answer.scores
         if scores.shape[1] == 1 and self.count == 2:
-            scores = np.hstack([1 - scores if self.lone_score_is_probability else np.zeros_like(scores), scores])
+            scores = np.hstack([1 - scores, scores]) if self.lone_score_is_probability else two_logits(scores)
         if scores.shape[1] != self.count:
-            raise InputError(f"gave {scores.shape[1]} scores an image, where {self.count} were expected")
+            raise InputError(f"gave {scores.shape[1]} scores per image, where {self.count} were expected")
         are_probabilities = (scores.min(axis=1) >= 0) & (np.abs(scores.sum(axis=1) - 1) < 0.02)
         logits = scores.copy()
         with np.errstate(divide="ignore"):
@@ -112,6 +112,11 @@ class Outputs:
         return np.array([column.get(class_name(label), self.count) for label in different.tolist()])[places]
 
 
+def two_logits(margins: Array) -> Array:
+    """(n, 1) log-odds of the second class -> (n, 2). They sum to zero, so no row can be taken for probabilities."""
+    return np.hstack([-margins / 2, margins / 2])
+
+
 def _favour(logits: Array, columns: Array) -> None:
     """Give each row's top score to the class that the model picked. A support vector machine's scores may disagree."""
     rows = np.flatnonzero((columns < logits.shape[1]) & (columns != logits.argmax(axis=1)))
@@ -119,7 +124,7 @@ def _favour(logits: Array, columns: Array) -> None:
     logits[picked], logits[top] = logits[top] + 1e-4, logits[picked]  # The small extra breaks a tie.
 
 
-def outputs_of(answer: Answer, classes: Sequence[str]) -> Outputs:
+def find_outputs(answer: Answer, classes: Sequence[str]) -> Outputs:
     """Work it out from an answer about a spread of images. `classes` are those that the model is expected to know."""
     scores, names, labels = answer
     width = 0 if scores is None else scores.shape[1]
@@ -129,7 +134,7 @@ def outputs_of(answer: Answer, classes: Sequence[str]) -> Outputs:
         names = () if are_columns else _possible_labels(labels, classes)
     if names and len(names) != count:
         if labels is None:
-            raise InputError(f"names {len(names)} classes, but gives {width} scores an image")
+            raise InputError(f"names {len(names)} classes, but gives {width} scores per image")
         return Outputs(len(names), names, has_other=True)  # no scores, or one for each pair of classes
     # One image cannot tell a probability from a logit, but a spread of them can.
     return Outputs(count, names, scores is not None and width == 1 and not ((scores < 0) | (scores > 1)).any())

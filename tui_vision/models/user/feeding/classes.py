@@ -1,7 +1,5 @@
 """Which of the data's classes each of a model's outputs stands for."""
 
-import csv
-import io
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -14,6 +12,7 @@ import numpy as np
 from tui_vision.core import Array
 from tui_vision.data.labels import natural_order
 from tui_vision.models.user.feeding.names import OutputName, output_names
+from tui_vision.text import csv_line
 
 Order = tuple[str, ...]  # a name for each output
 
@@ -128,9 +127,7 @@ def order_option(order: Order, data_classes: Sequence[str]) -> tuple[str, ...]:
         for sorting in SORTINGS:
             if sorted_order(sorting, len(order), data_classes) == order:
                 return "--classes", sorting
-    line = io.StringIO()
-    csv.writer(line, lineterminator="").writerow(order)
-    return option_words("--classes", line.getvalue())
+    return option_words("--classes", csv_line(order))
 
 
 def option_words(option: str, value: str) -> tuple[str, ...]:

@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from tui_vision.data.framing import Framing, Shape
+from tui_vision.data.framing import Filter, Framing, Shape
 from tui_vision.models.user.feeding.names import MAX_FILE_BYTES, names_in, say_something
-from tui_vision.models.user.feeding.sizes import MAX_SIDE, USUAL_CROP, Filter, parse_framing
+from tui_vision.models.user.feeding.sizes import MAX_SIDE, USUAL_CROP, parse_framing
 from tui_vision.models.user.feeding.values import Values, parse_values, standardising
 from tui_vision.text import one_line
 

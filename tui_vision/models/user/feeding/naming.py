@@ -1,6 +1,5 @@
 """Settling what a model's outputs are called: by `--classes`, by the model itself, or by their order."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -58,7 +57,7 @@ class Naming:
     def _miscount(self) -> str:
         assert self.dataset is not None
         data = f"{self.dataset.name} has {len(self._data_classes):,} classes"
-        return f"gives {self.outputs.count:,} scores an image, but {data}; check --data, or {_GIVE}"
+        return f"gives {self.outputs.count:,} scores per image, but {data}; check --data, or {_GIVE}"
 
     @cached_property
     def _by_name(self) -> Matching:
@@ -102,14 +101,14 @@ class Naming:
             names, pin = self._orders[order], order_option(self._orders[order], self._data_classes)
             is_guess = order > 0 or (self.needs_proof and not are_numbers_below(len(names), self._data_classes))
             usual = "in the data's order" if len(names) == len(self._data_classes) else "by number"
-            words = f"in the order {_few(names)}" if order else f"{len(names):,}, {usual}"
+            words = f"in the order {first_few(names, most=5)}" if order else f"{len(names):,}, {usual}"
             pin = pin if is_guess or len(self._orders) > 1 else ()
             return matching, Choice("classes", words, "trial" if is_guess else "default", pin)
         words = f"{self.outputs.count:,}, {'by name' if self._names else 'by number'}"
         if matching.unmatched:
             assert self.dataset is not None
-            words = f"{self.outputs.count:,} ({_few(matching.classes[: self.outputs.count])})"
-            missing = f"none for {_few(matching.unmatched)} of {self.dataset.name}"
+            words = f"{self.outputs.count:,} ({first_few(matching.classes[: self.outputs.count], most=5)})"
+            missing = f"none for {first_few(matching.unmatched, most=5)} of {self.dataset.name}"
             if matching.knows_data:
                 words = f"{self.outputs.count:,}, with {missing}"
             else:
@@ -122,7 +121,3 @@ class Naming:
 def _with_other(matching: Matching) -> Matching:
     places = np.append(matching.places, len(matching.classes))
     return replace(matching, classes=(*matching.classes, "other"), places=places)
-
-
-def _few(names: Sequence[str]) -> str:
-    return ", ".join([*names[:5], "…"] if len(names) > 5 else names)

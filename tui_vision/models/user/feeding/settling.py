@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Literal
 
 import numpy as np
 
@@ -11,8 +10,8 @@ from tui_vision.core.arrays import dimensions
 from tui_vision.data import Dataset
 from tui_vision.data.framing import Framing, Shape
 from tui_vision.errors import InputError
-from tui_vision.models.model import Choice, FeedingOptions
-from tui_vision.models.user.feeding.answers import Answer, Outputs, joined, outputs_of
+from tui_vision.models.model import Choice, Decider, FeedingOptions
+from tui_vision.models.user.feeding.answers import Answer, Outputs, find_outputs, joined
 from tui_vision.models.user.feeding.classes import SORTINGS, option_words
 from tui_vision.models.user.feeding.declarations import Declared, merged
 from tui_vision.models.user.feeding.fed import FedModel
@@ -30,8 +29,6 @@ from tui_vision.models.user.feeding.sizes import (
 from tui_vision.models.user.feeding.trial import Trial, Way, Ways
 from tui_vision.models.user.feeding.values import SOURCE, Values, parse_values, usual_scales
 from tui_vision.progress import OnProgress, silently
-
-Decider = Literal["option", "model", "trial", "default"]
 
 # With no data to go by, a model gets the first of these that it can take.
 _USUAL_OFFERS = (Offer((224, 224), 3), Offer((224, 224), 1), Offer((32, 32), 3), Offer((28, 28), 1), Offer((8, 8), 1))
@@ -146,7 +143,7 @@ class _Settling:
         return ask(intake, [(Feeder(intake, values, self.white, self.offset), noise)])
 
     def _outputs_on_noise(self, intake: Intake, shape: Shape) -> Outputs:
-        return outputs_of(self._answer_on_noise(intake, shape), self.listed or self.classes)
+        return find_outputs(self._answer_on_noise(intake, shape), self.listed or self.classes)
 
     def _values(self, declared: Declared, intake: Intake) -> tuple[Values, Decider]:
         values, decided_by = self._scale(declared, intake)
@@ -218,7 +215,7 @@ class _Settling:
         if count and is_settled(naming := naming_of(Outputs(count))):
             return ways.usual, naming, labels_are_columns
         first = trial.first_round(ways.first_round())
-        naming = naming_of(outputs_of(joined(list(first.answers.values())), self.listed or self.classes))
+        naming = naming_of(find_outputs(joined(list(first.answers.values())), self.listed or self.classes))
         if is_settled(naming):
             return ways.usual, naming, labels_are_columns
         way, proven = trial.best(ways, first, naming.outputs, naming.matchings)

@@ -2,14 +2,12 @@
 
 import re
 from dataclasses import replace
-from typing import Literal, cast, get_args
+from typing import cast, get_args
 
 from tui_vision.core.arrays import dimensions
 from tui_vision.data import Dataset
-from tui_vision.data.framing import Framing, Shape
+from tui_vision.data.framing import Filter, Framing, Shape
 from tui_vision.errors import InputError
-
-Filter = Literal["area", "bilinear", "bicubic"]
 
 MAX_SIDE = 4096
 USUAL_CROP = 0.875  # the share of a photograph's shorter side that ImageNet's models are shown

@@ -15,7 +15,7 @@ _LARGEST_PATCH = 32
 
 
 @dataclass(frozen=True)
-class Grid:
+class CellGrid:
     """Each array is (down, across), in the image's pixels."""
 
     shape: Pair
@@ -25,26 +25,26 @@ class Grid:
     channel_axis: int
     sees_everything: bool = False
 
-    def merged(self, factor: int, shape: Pair) -> "Grid":
+    def merged(self, factor: int, shape: Pair) -> "CellGrid":
         """With each `factor` by `factor` square of cells made into one."""
         return replace(self, shape=shape, stride=self.stride * factor, last=self.last + (factor - 1) * self.stride)
 
-    def padded_to(self, shape: Pair) -> "Grid":
+    def padded_to(self, shape: Pair) -> "CellGrid":
         """An odd cell of padding goes after the map, as in TensorFlow."""
         before = (np.subtract(shape, self.shape) // 2) * self.stride
         return replace(self, shape=shape, first=self.first - before, last=self.last - before)
 
     def as_map(self, values: Array) -> Array:
-        """Results that this grid `fitted`, as (n, channels, height, width)."""
+        """Results that fit this grid, as (n, channels, height, width)."""
         if values.ndim == 4:
             return np.moveaxis(values, self.channel_axis, 1)
         patches = values[:, -math.prod(self.shape) :]
         return np.moveaxis(patches.reshape(len(values), *self.shape, -1), -1, 1)
 
 
-def grids_of(trace: Sequence[Operation]) -> list[Grid | None]:
+def grids_of(trace: Sequence[Operation]) -> list[CellGrid | None]:
     """The grid behind each result. A reshape keeps its input's grid, which may fit again further on."""
-    grids: list[Grid | None] = []
+    grids: list[CellGrid | None] = []
     for operation in trace:
         grid = _joined([grid for position in operation.inputs if (grid := grids[position])], operation.shape)
         if operation.footprint:
@@ -57,7 +57,7 @@ def grids_of(trace: Sequence[Operation]) -> list[Grid | None]:
     return grids
 
 
-def fitted(grid: Grid | None, shape: tuple[int, ...]) -> Grid | None:
+def grid_fitting(grid: CellGrid | None, shape: tuple[int, ...]) -> CellGrid | None:
     """The grid of a result of this shape, or None if that result is no map."""
     if grid is None:
         return None
@@ -80,20 +80,20 @@ def _without_channels(shape: tuple[int, ...], channel_axis: int) -> Pair:
     return (shape[2], shape[3]) if channel_axis == 1 else (shape[1], shape[2])
 
 
-def _pixels_of(shape: tuple[int, ...]) -> Grid | None:
+def _pixels_of(shape: tuple[int, ...]) -> CellGrid | None:
     if len(shape) == 3:
         shape = (1, 1, *shape[1:])
     if len(shape) != 4:
         return None
     axis = 1 if shape[1] in (1, 3) else 3
-    return Grid(_without_channels(shape, axis), np.ones(2), np.zeros(2), np.zeros(2), axis)
+    return CellGrid(_without_channels(shape, axis), np.ones(2), np.zeros(2), np.zeros(2), axis)
 
 
-def _joined(branches: list[Grid], shape: tuple[int, ...]) -> Grid | None:
+def _joined(branches: list[CellGrid], shape: tuple[int, ...]) -> CellGrid | None:
     """Where branches meet, a cell is reached by whatever reaches it along any of them."""
     if len(branches) < 2:
         return branches[0] if branches else None
-    coarsest = max(branches, key=lambda grid: (grid.stride.prod(), fitted(grid, shape) is not None))
+    coarsest = max(branches, key=lambda grid: (grid.stride.prod(), grid_fitting(grid, shape) is not None))
     return replace(
         coarsest,
         first=np.min([grid.first for grid in branches], axis=0),
@@ -102,13 +102,15 @@ def _joined(branches: list[Grid], shape: tuple[int, ...]) -> Grid | None:
     )
 
 
-def _swept(grid: Grid | None, given: tuple[int, ...], footprint: Footprint, made: tuple[int, ...]) -> Grid | None:
+def _swept(
+    grid: CellGrid | None, given: tuple[int, ...], footprint: Footprint, made: tuple[int, ...]
+) -> CellGrid | None:
     """After a convolution or a pooling, which both libraries do with channels first."""
     before, after = (given[-2], given[-1]), (made[-2], made[-1])
     grid = grid or _pixels_of((1, 1, *before))  # The image came as a flat row.
     assert grid is not None
     if grid.shape != before:  # An earlier operation padded, cropped or thinned the map.
-        grid = fitted(replace(grid, channel_axis=1), (1, 0, *before)) or grid.padded_to(before)
+        grid = grid_fitting(replace(grid, channel_axis=1), (1, 0, *before)) or grid.padded_to(before)
     span = (np.array(footprint.size) - 1) * footprint.dilation + 1
     needed = np.maximum((np.array(after) - 1) * footprint.stride + span - before, 0)
     margin = needed // 2 if footprint.margin is None else np.array(footprint.margin)
@@ -122,7 +124,7 @@ def _swept(grid: Grid | None, given: tuple[int, ...], footprint: Footprint, made
     )
 
 
-def _after(operation: Operation, grid: Grid) -> Grid:
+def _after(operation: Operation, grid: CellGrid) -> CellGrid:
     match operation.kind:
         case "transpose" if len(operation.axes) == 4:
             return replace(grid, channel_axis=1 if operation.axes[1] == grid.channel_axis else 3)
@@ -132,10 +134,10 @@ def _after(operation: Operation, grid: Grid) -> Grid:
                 return grid
             return replace(grid, shape=shape, stride=grid.stride * grid.shape / shape, sees_everything=True)
         case "dense":  # It mixes the last axis, so it keeps cells apart only if that axis holds the channels.
-            kept = fitted(grid, operation.shape)
+            kept = grid_fitting(grid, operation.shape)
             return kept if kept and kept.channel_axis == 3 else replace(grid, sees_everything=True)
         case "summary":
-            kept = fitted(grid, operation.shape)
+            kept = grid_fitting(grid, operation.shape)
             return kept if kept and kept.shape == grid.shape else replace(kept or grid, sees_everything=True)
         case "attention" | "mixing":
             return replace(grid, sees_everything=True)

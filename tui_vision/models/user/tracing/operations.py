@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from tui_vision.core import Array
 
 Pair = tuple[int, int]  # (down, across)
-Kind = Literal[
+OperationKind = Literal[
     "image",
     "convolution",
     "pooling",
@@ -34,7 +34,7 @@ class Footprint(NamedTuple):
 class Operation(NamedTuple):
     """A trace is a list of these in the order that they ran, starting with the image itself."""
 
-    kind: Kind
+    kind: OperationKind
     inputs: tuple[int, ...]  # positions in the trace; weights and other constants are left out
     shape: tuple[int, ...]  # of the result, for one image
     footprint: Footprint | None = None

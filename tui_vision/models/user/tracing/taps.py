@@ -10,7 +10,7 @@ import numpy as np
 
 from tui_vision.core import Array
 from tui_vision.models.model import LayerOutput
-from tui_vision.models.user.tracing.grids import Grid, fitted, grids_of
+from tui_vision.models.user.tracing.grids import CellGrid, grid_fitting, grids_of
 from tui_vision.models.user.tracing.operations import Operation
 
 _MOST_UNFOLDED = 10  # maps, in a network without residual blocks
@@ -22,7 +22,7 @@ class Tap(NamedTuple):
 
     position: int  # in the trace
     name: str
-    grid: Grid | None
+    grid: CellGrid | None
     block: str = ""
 
     def output(self, results: Sequence[Array]) -> LayerOutput:
@@ -49,7 +49,7 @@ def taps_of(trace: Sequence[Operation], answer: int) -> list[Tap]:
     taps: list[Tap] = []
     for stretch in _stretches(trace, answer):
         end = stretch[-1]
-        grid = fitted(grids[end], trace[end].shape)
+        grid = grid_fitting(grids[end], trace[end].shape)
         name = _what_it_is([trace[position] for position in stretch], has_map=grid is not None)
         previous = taps[-1] if taps else None
         if previous and name == "dense block" and previous.name == "attention":  # A transformer's block is both.
