@@ -9,9 +9,9 @@ import re
 from pathlib import Path
 
 from tui_vision.explorer.background.lab import Lab
+from tui_vision.explorer.configuring import started
 from tui_vision.explorer.controls import key_label
 from tui_vision.explorer.keys import pressed
-from tui_vision.explorer.settings import started
 from tui_vision.ui.controls import CONTROLS
 from tui_vision.ui.export import screenshot
 

@@ -11,8 +11,8 @@ from tests.onnx_graph import residual_network
 from tui_vision.errors import InputError
 from tui_vision.explorer.actions.pointing import Pointer
 from tui_vision.explorer.background.lab import KEPT_LARGE_RESULTS, Lab
+from tui_vision.explorer.configuring import command_line
 from tui_vision.explorer.contents.layers import Inside, inside
-from tui_vision.explorer.settings import command_line
 from tui_vision.progress import SoFar
 from tui_vision.ui.views.layers.maps import _reaching
 

@@ -11,7 +11,7 @@ from scipy import ndimage
 
 from tests.driving import Driver
 from tui_vision.explorer.actions.pointing import Pointer
-from tui_vision.explorer.settings import command_line
+from tui_vision.explorer.configuring import command_line
 
 ONE = "up up up up up space down down down down down down down down down down space"
 

@@ -9,9 +9,9 @@ import pytest
 from tests.driving import Driver
 from tui_vision.core import Alteration
 from tui_vision.errors import InputError
+from tui_vision.explorer.configuring import command_line, configured
 from tui_vision.explorer.contents.results import scores_under
 from tui_vision.explorer.controls import Action, KeyGroup, View
-from tui_vision.explorer.settings import command_line, configured
 
 REDNESS = """
 import numpy as np

@@ -13,8 +13,9 @@ from tui_vision.cli.output import progress
 from tui_vision.data import SAMPLE_PHOTOS
 from tui_vision.errors import InputError, unknown
 from tui_vision.explorer.background.lab import Lab
+from tui_vision.explorer.configuring import started
 from tui_vision.explorer.session import Session
-from tui_vision.explorer.settings import SETTINGS, option_of, started
+from tui_vision.explorer.settings import SETTINGS, option_of
 from tui_vision.explorer.state import State
 from tui_vision.models import RECIPES
 from tui_vision.models.catalogue import open_model

@@ -11,9 +11,10 @@ from tui_vision.core import Alteration
 from tui_vision.core.arrays import dimensions
 from tui_vision.data.values import as_grey
 from tui_vision.explorer.background.lab import Lab
+from tui_vision.explorer.configuring import configured
 from tui_vision.explorer.contents.maps import Map, change_of, explore_maps, fitted
 from tui_vision.explorer.contents.subject import caption, for_models, is_held_out
-from tui_vision.explorer.settings import configured, option_of
+from tui_vision.explorer.settings import option_of
 from tui_vision.explorer.state import opening
 from tui_vision.models import Model
 from tui_vision.models.user import feeding_json

@@ -7,8 +7,9 @@ from tui_vision.cli.explore import add_no_mouse, launch
 from tui_vision.cli.output import destination, emit, progress
 from tui_vision.errors import InputError
 from tui_vision.explorer.background.lab import Lab
+from tui_vision.explorer.configuring import started
 from tui_vision.explorer.lesson import Lesson
-from tui_vision.explorer.settings import option_of, started
+from tui_vision.explorer.settings import option_of
 from tui_vision.explorer.tour import flow
 from tui_vision.explorer.tour.checking import Findings, check
 from tui_vision.explorer.tour.rehearsal import find_lesson

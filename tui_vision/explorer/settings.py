@@ -6,38 +6,24 @@ from typing import NamedTuple, get_args
 from tui_vision.core import KERNELS, Alteration
 from tui_vision.core.alterations import BORDERS
 from tui_vision.core.features import NORMS
-from tui_vision.data import SAMPLE_PHOTOS, read_picture
-from tui_vision.data.source import Source
-from tui_vision.errors import InputError
+from tui_vision.data import SAMPLE_PHOTOS
 from tui_vision.explorer.appearance import PictureStyle, Theme
-from tui_vision.explorer.background.lab import Lab
 from tui_vision.explorer.contents import layers
-from tui_vision.explorer.contents.maps import fitted, map_shapes
+from tui_vision.explorer.contents.maps import map_shapes
 from tui_vision.explorer.contents.scoreboards import curves_of
-from tui_vision.explorer.contents.subject import opened
-from tui_vision.explorer.controls import Controls
 from tui_vision.explorer.kernel import RESPONSES, parse_kernel
-from tui_vision.explorer.state import Act, Cursor, State, opening, with_data
-from tui_vision.models import RECIPES
-from tui_vision.models.catalogue import kind_of
-from tui_vision.models.model import FeedingOptions
+from tui_vision.explorer.state import Act, Cursor, State
 from tui_vision.options.dials import DIALS, write_dials
 from tui_vision.options.table import (
     OPTIONS,
-    Given,
     Name,
     Option,
-    dials_from,
-    feeding_from,
     is_yes,
-    models_from,
     one_of,
     parse_subset,
-    skip_from,
-    source_from,
+    row_and_column,
     whole_number,
 )
-from tui_vision.shell import shell_word
 
 STYLES: tuple[PictureStyle, ...] = get_args(PictureStyle)
 THEMES: tuple[Theme, ...] = get_args(Theme)
@@ -62,11 +48,6 @@ def _choice(
     return Setting(write, lambda state, text: choose(state, one_of(kind, text, choices)), option)
 
 
-def _pair(kind: str, text: str, limits: tuple[int, int]) -> tuple[int, int]:
-    row, _, column = text.partition(",")
-    return whole_number(f"{kind}'s row", row, limits[0]), whole_number(f"{kind}'s column", column, limits[1])
-
-
 def _joined(values: str | Sequence[object] | None) -> str | None:
     return values if values is None or isinstance(values, str) else ",".join(map(str, values))
 
@@ -83,20 +64,6 @@ def _read_subset(state: State, text: str) -> State:
 def _write_index(state: State) -> int | None:
     is_where_it_opens = state.setup.index == state.browsable[0] and state.setup.subset == "held-out"
     return None if is_where_it_opens else state.setup.index
-
-
-def _read_pictures(state: State, paths: Sequence[str]) -> State:
-    """One bad picture among many is named, and the rest are kept."""
-    pictures, faults = [], []
-    for path in paths:
-        try:
-            pictures.append(read_picture(path, state.setup.source.options.grey))
-        except InputError as error:
-            faults.append(str(error))
-    if not pictures:
-        raise InputError("; ".join(faults))
-    state = opened(state.lining_up(pictures=tuple(pictures)), pictures[0])
-    return state.failing("; ".join(faults)) if faults else state
 
 
 def _write_pictures(state: State) -> list[str]:
@@ -139,7 +106,7 @@ def _read_cursor(state: State, text: str) -> State:
     name, _, cell = text.partition(",")
     shapes = map_shapes(state)
     panel = one_of("map", name, shapes)
-    return state.looking(cursor=Cursor(panel, *_pair("the cursor", cell, shapes[panel])))
+    return state.looking(cursor=Cursor(panel, *row_and_column("the cursor", cell, shapes[panel])))
 
 
 # They are applied in this order, whatever order they were given in.
@@ -241,7 +208,9 @@ SETTINGS = {
     ),
     "cell": Setting(
         lambda state: _joined(state.focus.cell),
-        lambda state, text: state.looking(cell=_pair("the cell", text, (max(1, len(state.dataset.classes)), 10**6))),
+        lambda state, text: state.looking(
+            cell=row_and_column("the cell", text, (max(1, len(state.dataset.classes)), 10**6))
+        ),
         Option("ROW,COLUMN", "of the confusion matrix"),
     ),
     "unfold": Setting(
@@ -289,60 +258,3 @@ SETTINGS = {
 
 def option_of(name: str) -> Option:
     return SETTINGS[name].option or OPTIONS[name]
-
-
-def started(controls: Controls[State], given: Given, lab: Lab) -> State:
-    """The opening state, with these settings."""
-    source = source_from(given, Source())
-    return configured(opening(controls, source, lab.datasets.get(source).result()), given, lab)
-
-
-def configured(state: State, given: Given, lab: Lab) -> State:
-    for name in given:
-        one_of("setting", name, SETTINGS)
-    if (source := source_from(given, state.setup.source)) != state.setup.source:
-        state = with_data(state, source, lab.datasets.get(source).result())
-    state = _with_models(state, given).trying(dials=dials_from(given, state.setup.dials))
-    if paths := given.get("picture"):
-        state = _read_pictures(state, paths)
-    state = state.trying(skip=skip_from(given, state.setup.skip))
-    for name, setting in SETTINGS.items():
-        texts = given.get(name, ())
-        for text in texts if setting.repeatable else texts[-1:]:
-            if setting.read is not None:
-                state = setting.read(state, text)
-            elif setting.ask is not None:
-                state = setting.ask(state, lab, text)
-    changes_maps = given.keys() & {"kernel", "dials", "padding", "conv-stride", "dilation", "inspect"}
-    return fitted(state) if changes_maps else state
-
-
-def _with_models(state: State, given: Given) -> State:
-    state = state.lining_up(feeding=feeding_from(given, state.lineup.feeding))
-    if not given.get("model"):
-        return state
-    models = models_from(given, state.lineup.models)
-    own = tuple(name for name in models if kind_of(name) == "user")
-    return state.lining_up(models=models, chosen=models[0], own_models=own)
-
-
-def command_line(state: State) -> tuple[str, ...]:
-    """The shell words that reopen this screen."""
-    if all(name in RECIPES for name in state.lineup.models):
-        state = state.lining_up(feeding=FeedingOptions())  # It would be refused, since none of these obeys it.
-    usual = opening(state.controls, Source(), state.dataset)
-    words = ["vision-tui"]
-    for name, setting in SETTINGS.items():
-        value = setting.write(state)
-        if value is True:
-            words.append(f"--{name}")
-        elif value is not None and value != setting.write(usual):
-            for item in value if isinstance(value, list) else [value]:
-                word = _as_a_path(str(item)) if name == "picture" else f"--{name}={item}"
-                words.append(shell_word(word, state.appearance.ascii))
-    return tuple(words)
-
-
-def _as_a_path(name: str) -> str:
-    """So that it is not taken for an option."""
-    return f"./{name}" if name.startswith("-") else name

@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 from typing import TypeVar
 
-Option = TypeVar("Option")
+Member = TypeVar("Member")
 
 ARROWS = {"up": (-1, 0), "down": (1, 0), "left": (0, -1), "right": (0, 1)}
-SIGN = {"previous": -1, "next": 1, "less": -1, "more": 1, "out": -1, "in": 1, "down": -1, "up": 1}
-SIGN |= {"anticlockwise": 1, "clockwise": -1, "": 1}
+SIGN = {"previous": -1, "next": 1, "down": -1, "up": 1}
 
 
-def cycled(options: Sequence[Option], current: Option, way: str = "next") -> Option:
+def cycled(options: Sequence[Member], current: Member, way: str = "next") -> Member:
     """The neighbour of `current`, going round. From outside the list, next is its first and previous its last."""
     place = options.index(current) if current in options else min(0, -SIGN[way])
     return options[(place + SIGN[way]) % len(options)]

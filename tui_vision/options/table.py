@@ -75,6 +75,11 @@ def whole_number(kind: str, text: str, limit: int, least: int = 0) -> int:
     return int(text)
 
 
+def row_and_column(kind: str, text: str, limits: Sequence[int]) -> tuple[int, int]:
+    row, _, column = text.partition(",")
+    return whole_number(f"{kind}'s row", row, limits[0]), whole_number(f"{kind}'s column", column, limits[1])
+
+
 def is_yes(kind: str, text: str) -> bool:
     return one_of(kind, text, ("yes", "no")) == "yes"
 

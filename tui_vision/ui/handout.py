@@ -1,13 +1,11 @@
 """A lesson as one Markdown page, for printing: its text, its figures and its pictures."""
 
-import re
-
 from tui_vision.explorer.background.lab import Lab
 from tui_vision.explorer.lesson import Lesson
 from tui_vision.explorer.state import State
 from tui_vision.explorer.tour.checking import played
 from tui_vision.explorer.tour.figures import filled
-from tui_vision.markdown import markdown_text
+from tui_vision.markdown import code_block, markdown_text
 from tui_vision.ui.drawing.canvas import Canvas
 from tui_vision.ui.drawing.frame import Frame
 from tui_vision.ui.scene import Scene
@@ -38,6 +36,4 @@ def _picture(state: State, lab: Lab) -> str:
     assert state.overlay.tour is not None
     canvas = Canvas.blank(*_PICTURE)
     paint_stage(canvas, Scene(state, lab), state.overlay.tour)
-    text = Frame(canvas, state.appearance.ascii).text.strip("\n")
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])  # longer than any in a user's names
-    return f"{fence}text\n{text}\n{fence}"
+    return code_block(Frame(canvas, state.appearance.ascii).text.strip("\n"))

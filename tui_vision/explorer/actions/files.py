@@ -10,9 +10,9 @@ from tui_vision.data.source import Source
 from tui_vision.errors import InputError, unknown
 from tui_vision.explorer.background.lab import Lab
 from tui_vision.explorer.background.scheduler import in_one_step
+from tui_vision.explorer.configuring import command_line
 from tui_vision.explorer.contents.subject import opened
 from tui_vision.explorer.dialogs import Item, Picker, Prompt, Question, Sheet
-from tui_vision.explorer.settings import command_line
 from tui_vision.explorer.state import Act, State, with_data
 from tui_vision.files import save
 

@@ -6,9 +6,9 @@ from tui_vision.core import Alteration, Array
 from tui_vision.core.alterations import BORDERS
 from tui_vision.errors import InputError
 from tui_vision.explorer.background.lab import Lab
+from tui_vision.explorer.configuring import configured
 from tui_vision.explorer.contents.subject import showing_picture, shows_picture
 from tui_vision.explorer.dialogs import Item, Picker, Prompt
-from tui_vision.explorer.settings import configured
 from tui_vision.explorer.state import Act, State
 from tui_vision.explorer.stepping import cycled
 from tui_vision.options.table import SUBSETS

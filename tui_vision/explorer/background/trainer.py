@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 HEARTBEAT = 0.5  # seconds between reports of progress
 # Starting a child takes over a second, so an idle one is kept a moment and a short job is left to finish.
-PATIENCE = 3.0
+GRACE = 3.0
 
 
 class Order(NamedTuple):
@@ -72,7 +72,7 @@ class ChildTrainer:
 
     def _next_order(self) -> Order | None:
         with self._changed:
-            while not self._changed.wait_for(lambda: self._wanted or self._closed, PATIENCE if self._child else None):
+            while not self._changed.wait_for(lambda: self._wanted or self._closed, GRACE if self._child else None):
                 self._stop_child()
             if self._closed:
                 return None
@@ -86,7 +86,7 @@ class ChildTrainer:
         _send(order, self._child.stdin)
         while isinstance(news := pickle.load(self._child.stdout), float):
             seconds = time.monotonic() - started
-            if self._closed or (seconds > PATIENCE and self._wanted and order not in self._wanted):
+            if self._closed or (seconds > GRACE and self._wanted and order not in self._wanted):
                 self._stop_child()
                 return Outcome(doing="waiting")
             self._report(order, Outcome(doing="training", share=news, seconds=seconds))

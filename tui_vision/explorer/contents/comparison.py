@@ -5,11 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_vision.core import Alteration, Array, convolve, pool
+from tui_vision.core.alterations import FLIP_AXES
 from tui_vision.core.geometry import shift, warp
 from tui_vision.data.values import as_grey
-from tui_vision.explorer.contents.maps import Map, explore_maps, filling_of, kernel_window, relative_change
+from tui_vision.explorer.contents.maps import Map, explore_maps, filling_of, kernel_window
 from tui_vision.explorer.contents.subject import Subject
 from tui_vision.explorer.state import State
+from tui_vision.robustness.layer_changes import relative_change
 
 
 class Comparison(NamedTuple):
@@ -53,17 +55,14 @@ def _compare(before: Map, after: Map, stride: int, unspoiled: Array, state: Stat
         Map("difference", np.where(compared, np.abs(after.values - moved), 0), scale),
         compared,
         stride,
-        relative_change(moved[compared], after.values[compared]),
-        relative_change(before.values[compared], after.values[compared]),
+        relative_change(moved[None, compared], after.values[None, compared]),
+        relative_change(before.values[None, compared], after.values[None, compared]),
     )
 
 
 def _turned(maps: Array, alteration: Alteration) -> Array:
     """Flipped, rotated and zoomed as the image was."""
-    if alteration.flip in ("horizontal", "both"):
-        maps = maps[..., ::-1]
-    if alteration.flip in ("vertical", "both"):
-        maps = maps[..., ::-1, :]
+    maps = np.flip(maps, FLIP_AXES[alteration.flip])
     return warp(maps, alteration.rotate, alteration.zoom) if alteration.turns else maps
 
 

@@ -15,7 +15,7 @@ from tui_vision.explorer.background.outcome import Outcome
 from tui_vision.explorer.contents.results import Answer, answer_for, image_in_hand, model_of
 from tui_vision.explorer.state import LayerFocus, State
 from tui_vision.models.model import LayerOutput, Model
-from tui_vision.options.table import one_of, whole_number
+from tui_vision.options.table import one_of, row_and_column, whole_number
 from tui_vision.progress import SoFar, Work
 from tui_vision.robustness.layer_changes import NO_LAYERS, LayerChanges, Row, compared, layers_of, outputs_of
 from tui_vision.robustness.presenting import presented
@@ -46,12 +46,12 @@ def inside(state: State, lab: Lab) -> Outcome[Inside]:
 
     def ask(model: Model) -> Outcome[Inside]:
         question = (*image_in_hand(state, model), alteration)
-        return lab.results.get_large(name, model, question, "looking inside", lambda: _look(model, *question))
+        return lab.results.get_large(name, model, question, "looking inside", lambda: _look_inside(model, *question))
 
     return model_of(state, lab, name).then(ask)
 
 
-def _look(model: Model, dataset: Dataset, index: int, alteration: Alteration) -> Work[Inside]:
+def _look_inside(model: Model, dataset: Dataset, index: int, alteration: Alteration) -> Work[Inside]:
     image, before, strongest_first = _original(model, dataset, index)
     after = before
     if not alteration.changes_nothing:
@@ -148,7 +148,9 @@ def show_layer(state: State, lab: Lab, name: str) -> State:
     now, changes = selected(state, lab), needed_inside(state, lab).changes
     rows = {row.name: row for row in [*changes.rows(), *changes.rows(changes.blocks)]}
     layer = rows[one_of("layer", name, rows)].layer
-    unfolded = focus.unfolded - {name} if name in changes.blocks else focus.unfolded | {layer.block} & {*changes.blocks}
+    unfolded = focus.unfolded - {name}
+    if name not in changes.blocks and layer.block in changes.blocks:
+        unfolded |= {layer.block}
     cell = None
     if now.cell and layer.has_map:
         sides = zip(now.cell, now.row.layer.shape[1:], layer.shape[1:], strict=True)
@@ -178,6 +180,5 @@ def show_cell(state: State, lab: Lab, text: str) -> State:
     if text == "none":
         return state.looking(layers=layer_focus(state)._replace(cell=None))
     now = selected_map(state, lab)
-    (_, height, width), (row, _, column) = now.row.layer.shape, text.partition(",")
-    cell = whole_number("the cell's row", row, height), whole_number("the cell's column", column, width)
+    cell = row_and_column("the cell", text, now.row.layer.shape[1:])
     return state.looking(layers=_pinned(state, now)._replace(cell=cell))

@@ -11,6 +11,7 @@ from tui_vision.data.values import as_grey
 from tui_vision.explorer.contents.subject import Subject, is_figure, is_photograph, shape_for_kernels
 from tui_vision.explorer.kernel import Kernel, Response, kernel_of
 from tui_vision.explorer.state import Cursor, InspectedMap, State
+from tui_vision.robustness.layer_changes import relative_change
 
 # Few edges are as strong as an edge can be, so a scale starts smaller: at 40, not 64, for `vertical` on digits.
 EDGE_HEADROOM = 40 / 64
@@ -133,10 +134,6 @@ class Change(NamedTuple):
     relative: dict[str, float]  # |altered - original| / |original|, for each description of the image
 
 
-def relative_change(before: Array, after: Array) -> float:
-    return float(np.linalg.norm(after - before) / (np.linalg.norm(before) or np.linalg.norm(after) or 1))
-
-
 def change_of(state: State, subject: Subject) -> Change:
     height, width = subject.original.shape[:2]
     has_quadrants = min(height, width) >= 4
@@ -149,7 +146,7 @@ def change_of(state: State, subject: Subject) -> Change:
     descriptions = {"pixels": pixels.reshape(2, -1), "pooled": pooled_features(pair, state.setup.dials)}
     if has_quadrants:
         descriptions = {"pixels": descriptions["pixels"], "edges": quadrant_edges(pair)} | descriptions
-    relative = {name: relative_change(before, after) for name, (before, after) in descriptions.items()}
+    relative = {name: relative_change(before[None], after[None]) for name, (before, after) in descriptions.items()}
     changed = np.count_nonzero(difference.max(axis=-1) > subject.scale * 1e-6)
     return Change(int(changed), height * width, float(difference.mean()), relative)
 

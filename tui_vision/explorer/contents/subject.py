@@ -18,7 +18,7 @@ PHOTO_SCALE = 255.0
 # A photograph is altered at the size that most networks take it, so that a pixel means the same to them and to us.
 _PHOTO_SIDE = 256
 _SMALLEST_PHOTO = 16
-_PIXELS_A_ROW = 2.5  # of the terminal, in the copy of a photograph that kernels see
+_PIXELS_PER_ROW = 2.5  # of the terminal, in the copy of a photograph that kernels see
 
 
 class Subject(NamedTuple):
@@ -89,7 +89,7 @@ def shape_for_kernels(state: State) -> tuple[int, int]:
         return state.dataset.shape
     own, (columns, rows) = state.setup.own, state.appearance.size
     height, width = state.dataset.shape if own is None else _photo(own, Alteration()).shape[:2]
-    return _scaled_shape(height, width, min(1, _PIXELS_A_ROW * rows / height, 2 * columns / width))
+    return _scaled_shape(height, width, min(1, _PIXELS_PER_ROW * rows / height, 2 * columns / width))
 
 
 @lru_cache(maxsize=8)

@@ -7,7 +7,7 @@ from typing import Any
 from tui_vision.errors import InputError, unknown
 from tui_vision.explorer.background.lab import Lab
 from tui_vision.explorer.background.outcome import NotYet
-from tui_vision.explorer.settings import configured
+from tui_vision.explorer.configuring import configured
 from tui_vision.explorer.state import State
 from tui_vision.explorer.tour.measures import FIGURES, Figure
 from tui_vision.models import RECIPES

@@ -6,11 +6,11 @@ from tui_vision.data.source import Source
 from tui_vision.errors import InputError
 from tui_vision.explorer.appearance import Appearance
 from tui_vision.explorer.background.lab import Lab
+from tui_vision.explorer.configuring import configured
 from tui_vision.explorer.contents.maps import fitted
 from tui_vision.explorer.dialogs import Question
 from tui_vision.explorer.keys import pressed
 from tui_vision.explorer.lesson import Bookmark, Lesson
-from tui_vision.explorer.settings import configured
 from tui_vision.explorer.state import State, opening
 from tui_vision.explorer.stepping import cycled
 from tui_vision.explorer.tour.reader import built_in_lessons

@@ -6,9 +6,9 @@ from tui_vision.data.reading import user_path
 from tui_vision.errors import unknown
 from tui_vision.explorer.background.lab import Lab
 from tui_vision.explorer.background.outcome import NotYet
+from tui_vision.explorer.configuring import configured, started
 from tui_vision.explorer.controls import Controls
 from tui_vision.explorer.lesson import Lesson
-from tui_vision.explorer.settings import configured, started
 from tui_vision.explorer.state import State
 from tui_vision.explorer.tour.figures import figures_in, value_of
 from tui_vision.explorer.tour.flow import at_step, missing_downloads, reveal

@@ -6,7 +6,7 @@ from tui_vision.core import Array
 from tui_vision.explorer.appearance import Appearance
 from tui_vision.ui.drawing.canvas import Canvas
 from tui_vision.ui.drawing.layout import window
-from tui_vision.ui.drawing.pictures import picture
+from tui_vision.ui.drawing.pictures import kernel_picture
 from tui_vision.ui.drawing.placed import Placed
 from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED, NEGATIVE, POSITIVE, TEXT
 
@@ -54,7 +54,7 @@ def weights(canvas: Canvas, appearance: Appearance, kernel: Array) -> None:
         for y, row in enumerate(kernel.tolist(), (canvas.height - len(kernel)) // 2):
             canvas.part(1).write_centred(y, *(_SIGNS[int(weight)] for weight in row))
     else:
-        picture(canvas, appearance, kernel, float(np.abs(kernel).max()) or 1.0, signed=True)
+        kernel_picture(canvas, appearance, kernel)
 
 
 def label(placed: Placed, values: Array) -> None:

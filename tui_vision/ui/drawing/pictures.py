@@ -133,3 +133,12 @@ def ramp_codes(values: Array, scale: float, signed: bool = False) -> Array:
     if signed:
         return _SIGNS.take(np.digitize(values / scale, (-_CLEAR, -_FAINT, _FAINT, _CLEAR)))
     return _RAMP.take(ramp_levels(values, scale))
+
+
+def kernel_picture(canvas: Canvas, appearance: Appearance, weights: Array) -> None:
+    """A grey kernel by its signs, or a colour one with mid grey for a weight of zero."""
+    strongest = float(np.abs(weights).max()) or 1.0
+    if weights.ndim == 3:
+        picture(canvas, appearance, weights + strongest, 2 * strongest)
+    else:
+        picture(canvas, appearance, weights, strongest, signed=True)

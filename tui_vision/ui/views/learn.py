@@ -2,17 +2,15 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from tui_vision.core import Array, convolve, relu
-from tui_vision.core.arrays import luminance
+from tui_vision.data.values import as_grey
 from tui_vision.explorer.contents.learning import learning
 from tui_vision.explorer.contents.subject import for_models
 from tui_vision.models.learning import Snapshot
 from tui_vision.ui.drawing.canvas import Canvas
 from tui_vision.ui.drawing.charts import Curve, curve_key, plot
 from tui_vision.ui.drawing.layout import tiles, window
-from tui_vision.ui.drawing.pictures import in_blocks, picture
+from tui_vision.ui.drawing.pictures import in_blocks, kernel_picture, picture
 from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED, NEGATIVE
 from tui_vision.ui.panels.status import not_ready
 from tui_vision.ui.scene import Scene, page_tabs
@@ -64,8 +62,8 @@ def paint_kernels(canvas: Canvas, scene: Scene, at_the_start: Array, now: Array)
         inside.write(1, y + kernel_rows // 2, (label, BOLD))
     for place, kernel in enumerate(shown):
         column = inside.part(_LABEL_WIDTH + place * step, width=step - 2)
-        _kernel(column.part(height=kernel_rows), scene, at_the_start[kernel])
-        _kernel(column.part(y=kernel_rows + 1, height=kernel_rows), scene, now[kernel])
+        kernel_picture(column.part(height=kernel_rows), scene.appearance, at_the_start[kernel])
+        kernel_picture(column.part(y=kernel_rows + 1, height=kernel_rows), scene.appearance, now[kernel])
         if has_maps:
             found = _found_by(now[kernel], image)
             picture(
@@ -77,17 +75,9 @@ def paint_kernels(canvas: Canvas, scene: Scene, at_the_start: Array, now: Array)
     return 2 * kernel_rows + 2
 
 
-def _kernel(canvas: Canvas, scene: Scene, weights: Array) -> None:
-    strongest = float(np.abs(weights).max()) or 1.0
-    if weights.ndim == 3:  # Mid-grey is zero.
-        picture(canvas, scene.appearance, weights + strongest, 2 * strongest)
-    else:
-        picture(canvas, scene.appearance, weights, strongest, signed=True)
-
-
 def _found_by(kernel: Array, image: Array) -> Array:
     if kernel.ndim == 2:
-        return relu(convolve(image if image.ndim == 2 else luminance(image), kernel, "wrap"))
+        return relu(convolve(as_grey(image), kernel, "wrap"))
     centred = image - image.mean()
     return relu(sum(convolve(centred[..., channel], kernel[..., channel], "wrap") for channel in range(3)))
 

@@ -12,7 +12,7 @@ from tui_vision.explorer.contents.subject import Subject, for_kernels, in_full, 
 from tui_vision.explorer.state import State
 from tui_vision.ui.drawing.canvas import Canvas
 from tui_vision.ui.drawing.numbers import number, weights
-from tui_vision.ui.drawing.pictures import fit, in_blocks, least_room, picture
+from tui_vision.ui.drawing.pictures import fit, in_blocks, kernel_picture, least_room, picture
 from tui_vision.ui.drawing.styles import BOLD, MUTED
 from tui_vision.ui.scene import Scene
 from tui_vision.ui.views.bank import dials
@@ -122,7 +122,7 @@ def _head(canvas: Canvas, state: State, bank: Array, kernel: int, bars: Array | 
     if in_blocks(appearance) and appearance.colours:
         rows = canvas.height if canvas.height < 4 else canvas.height - 1
         width = fit(values.shape, canvas.width // 2, rows, blocks=True)[0]
-        picture(canvas.part(0, canvas.height - rows, width), appearance, values, np.abs(values).max(), signed=True)
+        kernel_picture(canvas.part(0, canvas.height - rows, width), appearance, values)
     else:
         width = min(2 * len(values), canvas.width - 2)
         weights(canvas.part(width=width), appearance, values)

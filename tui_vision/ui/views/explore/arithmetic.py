@@ -54,9 +54,7 @@ def write_sum(canvas: Canvas, state: State, inspection: Inspection) -> int:
     ):
         canvas.write(end_x + 2, 1 + len(terms) // 2, ("=", MUTED))
         _terms(canvas.part(end_x + 4, 1), written, products)
-    finish = {"absolute": ", and its absolute value is ", "relu": ", and after ReLU it is ", "signed": ""}[
-        response_of(state)
-    ]
+    finish = _ENDINGS.get(response_of(state), "")
     canvas.write(
         0, y + 1, ("= ", MUTED), (number(products.sum(), 4), BOLD), (finish, MUTED), (value if finish else "", BOLD)
     )

@@ -10,7 +10,7 @@ from tui_vision.explorer.contents.layers import Inside, Selection
 from tui_vision.text import whole_percent
 from tui_vision.ui.drawing.canvas import Canvas, shortened
 from tui_vision.ui.drawing.layout import tiles
-from tui_vision.ui.drawing.pictures import least_room, picture
+from tui_vision.ui.drawing.pictures import kernel_picture, least_room
 from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED
 from tui_vision.ui.views.layers.maps import channel_of, draw_map, scale_of
 
@@ -70,12 +70,7 @@ def _kernels(canvas: Canvas, appearance: Appearance, found: Inside, selected: in
     assert found.kernels is not None
     room = _room(found.kernels.shape[1:3], appearance, canvas.part(y=1), largest=32)
     for channel, area in _page(canvas, "kernel", found.strongest_first[0], selected, room):
-        kernel, area = found.kernels[channel], area.part(width=area.width - 1)
-        largest = float(np.abs(kernel).max()) or 1.0
-        if kernel.ndim == 3:  # Mid grey is a weight of zero.
-            picture(area, appearance, kernel + largest, 2 * largest)
-        else:
-            picture(area, appearance, kernel, largest, signed=True)
+        kernel_picture(area.part(width=area.width - 1), appearance, found.kernels[channel])
 
 
 def _room(shape: Sequence[int], appearance: Appearance, limit: Canvas, largest: int) -> tuple[int, int]:
@@ -94,7 +89,7 @@ def _page(
     """The channels on the selected one's page, each with its place."""
     width, height = room[0] + 1, room[1] + 1
     numbered = canvas.height // height > 1 or (canvas.height + 1) // height < 2  # or numbers would cost half of them
-    down = max(1, (canvas.height + (not numbered)) // height)
+    down = max(1, (canvas.height if numbered else canvas.height + 1) // height)
     count = min(len(channels), max(1, canvas.width // width) * down)
     first = 0 if selected is None else channels.index(selected) // count * count
     if numbered:
