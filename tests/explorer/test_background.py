@@ -65,7 +65,7 @@ def test_a_model_that_hangs_holds_up_no_other_and_can_be_escaped(tmp_path):
     with Behind(f"--model {tmp_path}/slow.py:f --model pixels") as app:
         app.until("96.1%")
         app.session.press("x")
-        assert "Esc stops" in app.frame()
+        assert "Esc stops" in " ".join(app.frame().split())  # The long path may wrap the line.
         app.session.press("escape")
         app.session.press("d")
         app.until("46.3%")

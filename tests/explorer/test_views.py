@@ -66,7 +66,7 @@ def test_one_photograph_is_scored_against_its_unaltered_answer(tmp_path):
     unaltered = scores_under(driver.state, driver.lab, "m.py:f", Alteration()).result().sureness[0, 0]
     assert f"{unaltered:.1%}" in driver.press("tab tab").text
     assert "jpeg" in driver.press("]").text
-    assert re.search(r"JPEG 30 +\d+\.\d% red", driver.press("]").text)
+    assert re.search(r"chance of red.*JPEG 30 +\d+\.\d%", driver.press("]").text, re.DOTALL)
     assert "no labels" in driver.press("]").text
     assert "m.py:f: red" in driver.press("]").text
     assert "now says other, not red" in driver.press("B").text
@@ -87,3 +87,12 @@ def test_text_is_edited_at_the_cursor():
     driver = Driver().press("g 1 3 left 2 home delete end 4")
     assert driver.state.overlay.dialog.typed.text == "234"
     assert driver.press("enter").state.setup.index == 234
+
+
+def test_draw_shows_no_preparation_for_a_model_that_gets_the_photograph_itself(tmp_path):
+    (tmp_path / "m.py").write_text(REDNESS)
+    feeding = "--input-scale 0..255 --resize 256 --crop 224 --classes red,other"
+    driver = Driver(f"flower --model m.py:f --model pixels {feeding} --view draw")
+    assert "224×224" in driver.text
+    assert "polarity" not in driver.text
+    assert "polarity" in driver.press("m").text

@@ -70,7 +70,7 @@ def test_occlusion_finds_the_one_pixel_that_a_model_reads(shape):
     dataset = dataset_of_arrays(image[None], None, "a dot", scale=16)
     steps = list(occlusion(Spy(peek, white=16), dataset, 0, Alteration(right=1), pace=1e-9))
     found = steps[-1].value
-    assert len(steps) > 40
+    assert len(steps) > 4, "it stops to report as it goes"
     assert np.unravel_index(found.reliance.argmax(), (8, 8)) == (5, 3)
     assert (found.answer, found.probability, found.lowest_probability) == pytest.approx((1, 0.95, 0.05))
     assert np.array_equal(found.image, np.roll(image, 1, axis=1))

@@ -164,13 +164,13 @@ def test_a_picture_of_bad_values_stays_inside_any_room(appearance, width, height
     assert not Frame(canvas, False).text.strip()
 
 
-def test_lines_have_no_gaps_and_the_last_is_on_top():
+def test_lines_have_no_gaps_and_equal_ones_both_show():
     steep = [0, 0, 1, 1, 0]
     area = plot(Canvas.blank(17, 11), Appearance(), [Curve(steep, "o", MUTED), Curve(steep, "x", ACCENT)], ["a", "b"])
     drawn = area.characters > 0x2800
     assert drawn.any(axis=0).all()
     assert drawn.any(axis=1).all()
-    assert set(area.styles[drawn]) == {ACCENT}
+    assert set(area.styles[drawn]) == {ACCENT, MUTED}
 
 
 def test_marks_of_equal_curves_all_show():

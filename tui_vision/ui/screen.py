@@ -15,6 +15,7 @@ from tui_vision.ui.scene import Scene, tabs
 from tui_vision.ui.views.tour import lesson
 
 MINIMUM = 72, 20
+_END_OF_NAME = 8  # characters, which hold the index
 
 
 def render(scene: Scene, waiting: str | None = None) -> Frame:
@@ -48,7 +49,9 @@ def _header(canvas: Canvas, scene: Scene) -> None:
         if model.classes[label] != state.dataset.classes[label]:  # The model has words for a code such as n01440764.
             rest[0] = model.classes[label]
     separator = " · " if length(" · ".join([name, *rest])) <= room else ", "
-    tail = "".join(separator + shortened(part, max(10, room // 3)) for part in rest)
+    if len(rest) > 1 and length(separator.join([name[-_END_OF_NAME:], *rest])) > room:
+        rest.pop()  # The label matters more than whether the image is held out.
+    tail = "".join(separator + shortened(part, max(10, room - _END_OF_NAME - 2)) for part in rest)
     pieces: list[Piece] = [(shortened(name, room - length(tail), keep_end=True), BOLD), tail]
     canvas.part(canvas.width - room, width=room - (length(*pieces) < room)).write_right(0, *pieces)
 

@@ -69,7 +69,7 @@ def next_mistake(state: State, lab: Lab, _: str) -> State:
     scored = so_far if so_far and len(worst_first(so_far)) else outcome.result()
     mistakes = worst_first(scored).tolist()
     if not mistakes:
-        return state.saying(f"{name} gets all {scored.covered:,} of these images right")
+        return state.saying(f"{name} is correct on all {scored.covered:,} of these images")
     goes_on = state.focus.last_mistake == state.setup.index and state.setup.index in mistakes
     index = cycled(mistakes, state.setup.index) if goes_on else mistakes[0]
     among = f" in the first {scored.covered:,} images" if scored.covered < scored.total else ""

@@ -14,7 +14,7 @@ from tui_vision.explorer.contents.subject import shows_picture
 from tui_vision.explorer.state import State
 from tui_vision.models import RECIPES, Model
 from tui_vision.progress import SoFar, Work
-from tui_vision.robustness.pictures import picture_data, takes_tiny_images
+from tui_vision.robustness.pictures import needs_preparing, picture_data, takes_tiny_images
 from tui_vision.robustness.presenting import presented
 from tui_vision.robustness.probes import Occlusion, occlusion
 from tui_vision.robustness.scoring import Survey, survey
@@ -42,6 +42,12 @@ def needs_training_data(state: State, lab: Lab, name: str) -> bool:
         return False
     model = model_of(state, lab, name).value
     return model is not None and takes_tiny_images(model)
+
+
+def gets_it_prepared(state: State, model: Model) -> bool:
+    """Whether the user's picture or drawing is made to look like the data's figures, for this model."""
+    has_data = model.learned_here or _data_for_other_models(state) is not None
+    return has_data and state.setup.own is not None and needs_preparing(state.setup.own, model)
 
 
 def image_in_hand(state: State, model: Model) -> tuple[Dataset, int]:

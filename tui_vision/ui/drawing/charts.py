@@ -11,7 +11,6 @@ from tui_vision.ui.drawing.canvas import SPACE, Canvas, codes
 from tui_vision.ui.drawing.styles import MUTED
 
 _RISING = " ▁▂▃▄▅▆▇█"
-_WIDENING = "▏▎▍▌▋▊▉█"
 _AXIS_WIDTH = 5
 _BRAILLE, _BRAILLE_BITS = 0x2800, np.array([[1, 8], [2, 16], [4, 32], [64, 128]], np.uint32)
 
@@ -25,16 +24,14 @@ def bar(share: float, width: int) -> str:
     return ("━" * full + ("╸" if half else "")).ljust(width)
 
 
-def fine_bar(share: float, width: int, appearance: Appearance) -> str:
-    """Its tip is placed to an eighth of a cell, so that two bars show a small difference.
+def paired_bar(share: float, width: int, appearance: Appearance, is_upper: bool) -> str:
+    """Half a row thick, so that the bars of two rows lie against each other and show a small difference.
 
-    >>> fine_bar(0.55, 4, Appearance())
-    '██▎ '
+    >>> paired_bar(0.6, 4, Appearance(), is_upper=True)
+    '▄▄▖ '
     """
-    if appearance.ascii:
-        return bar(share, width)
-    full, eighths = divmod(max(1, round(min(share, 1) * width * 8)) - 1, 8)
-    return ("█" * full + _WIDENING[eighths]).ljust(width)
+    thin = bar(share, width)
+    return thin if appearance.ascii else thin.translate(str.maketrans("━╸", "▄▖" if is_upper else "▀▘"))
 
 
 def sparkline(shares: Array) -> str:
@@ -72,7 +69,7 @@ def _draws_lines(appearance: Appearance) -> bool:
 def plot(
     canvas: Canvas, appearance: Appearance, curves: Sequence[Curve], ticks: Sequence[str], floor: float = 0.0
 ) -> Canvas:
-    """Curves from `floor` to 100%, with axes; later ones lie on top. Returns the area inside the axes."""
+    """Curves from `floor` to 100%, with axes. Returns the area inside the axes."""
     canvas = canvas.part(y=int(canvas.height > 8 and canvas.height % 2 == 0))  # An odd height has a middle row.
     area = canvas.part(_AXIS_WIDTH, 0, canvas.width - _AXIS_WIDTH - 2, canvas.height - 2)
     if min(area.height, area.width) < 2:
@@ -92,37 +89,39 @@ def plot(
     drawn = [curve for curve in curves if len(curve.shares)]
     for place, curve in enumerate(drawn):
         if _draws_lines(appearance):
-            _line(area, curve, floor)
+            _line(area, curve, floor, place, len(drawn))
         else:
             _marks(area, curve, floor, place, len(drawn))
     return area
 
 
 def _depths(curve: Curve, floor: float, width: int) -> Array:
-    """How far down the chart the curve is, from 0 to 1, at each of the `width` places that it reaches."""
+    """How far down the chart the curve is, at each of the `width` places that it reaches. Past 1 is off it."""
     xs = np.arange(max(1, round(curve.reach * width)))
     heights = np.interp(xs, np.linspace(0, xs[-1], len(curve.shares)), curve.shares)
-    depths: Array = np.nan_to_num((1 - heights) / (1 - floor), nan=1).clip(0, 1)
+    depths: Array = np.nan_to_num((1 - heights) / (1 - floor), nan=1).clip(min=0)
     return depths
 
 
-def _line(area: Canvas, curve: Curve, floor: float) -> None:
-    """A braille character is 4 dots by 2, and has one colour, so a curve takes over each cell that it crosses."""
-    ys = _depths(curve, floor, 2 * area.width) * (4 * area.height - 1)
+def _line(area: Canvas, curve: Curve, floor: float, place: int, count: int) -> None:
+    """A braille character is 4 dots by 2, and has one colour. Curves that cross the same cells take turns at them."""
+    depths = _depths(curve, floor, 2 * area.width)
+    ys = 1.5 + depths * 4 * (area.height - 1)  # The ticks are halfway down their rows.
     # Each column of dots runs halfway to its neighbours, so that a steep line has no gaps.
     halfway = np.concatenate([ys[:1], (ys[1:] + ys[:-1]) / 2, ys[-1:]])
     ends = np.stack([halfway[:-1], ys, halfway[1:]])
     rows = np.arange(4 * area.height)[:, None]
     dots = np.zeros((4 * area.height, 2 * area.width), np.uint32)
     dots[:, : len(ys)] = (rows == ys.round()) | ((rows >= ends.min(axis=0)) & (rows <= ends.max(axis=0)))
+    dots[:, : len(ys)][:, depths > 1] = 0
     bits = (dots.reshape(area.height, 4, area.width, 2) * _BRAILLE_BITS[:, None]).sum(axis=(1, 3))
-    crossed = bits > 0
+    crossed = (bits > 0) & ((area.characters == SPACE) | (np.arange(area.width) % count == place))
     area.characters[crossed], area.styles[crossed] = _BRAILLE + bits[crossed], curve.style
 
 
 def _marks(area: Canvas, curve: Curve, floor: float, place: int, count: int) -> None:
     """The curves take turns at the columns, so none hides another. The last also takes any cell that is free."""
-    ys = (_depths(curve, floor, area.width) * (area.height - 1)).round().astype(np.intp)
+    ys = (_depths(curve, floor, area.width).clip(max=1) * (area.height - 1)).round().astype(np.intp)
     xs = np.arange(len(ys))
     marked = area.characters[ys, xs] == SPACE if place == count - 1 else xs % count == place
     area.characters[ys[marked], xs[marked]], area.styles[ys[marked], xs[marked]] = ord(curve.marker), curve.style

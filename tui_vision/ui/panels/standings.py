@@ -193,9 +193,9 @@ def _card(canvas: Canvas, state: State, row: Standing, subject: Subject) -> None
         (likeliest if _is_listed(state, row) else _class_columns)(chart, answer)
     if row.is_scored:
         first, *others = accuracy(state, row)
-        words.write(0, 1, str(first).lstrip(), *others)
+        words.write(0, 1, str(first).lstrip(), *others, (" correct", MUTED))
     if row.both:
-        words.write(0, 2, (f"{coverage(row.both.covered, row.both.total)} held out", MUTED))
+        words.write(0, 2, (f"of {coverage(row.both.covered, row.both.total)} held out", MUTED))
         if not state.alteration.changes_nothing:
             words.write(0, 3, (f"{row.both.consistencies[1]:.1%} consistent", MUTED))
 

@@ -8,9 +8,19 @@ from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED, NEGATIVE, TEXT
 LARGE_FALL = 0.05  # in accuracy
 
 
+def short_model_name(name: str, width: int) -> str:
+    """The end of a path says the most.
+
+    >>> short_model_name("work/exports/net.onnx", 12)
+    '…/net.onnx'
+    """
+    file = f"…/{name.rpartition('/')[2]}"
+    return file if length(file) <= width < length(name) else shortened(name, width, keep_end=True)
+
+
 def model_title(state: State, name: str, width: int) -> tuple[str, int]:
     """The chosen model has an arrow."""
-    text = shortened(name, width - 2, keep_end=True)
+    text = short_model_name(name, width - 2)
     return (f"▸ {text}", ACCENT | BOLD) if name == state.lineup.chosen else (f"  {text}", TEXT)
 
 

@@ -7,13 +7,17 @@ from tui_vision.data import PREPARATION, Picture
 from tui_vision.explorer.actions.drawing import is_drawing, on_pad
 from tui_vision.explorer.actions.pointing import PAD_STEPS
 from tui_vision.explorer.background.scheduler import in_one_step
+from tui_vision.explorer.contents.results import gets_it_prepared, image_in_hand, model_of
 from tui_vision.explorer.contents.subject import for_models
 from tui_vision.robustness.pictures import prepared
+from tui_vision.robustness.presenting import posed_image
 from tui_vision.ui.drawing.canvas import Canvas
 from tui_vision.ui.drawing.pictures import fit, in_blocks, picture
 from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED, NEGATIVE, SELECTED
 from tui_vision.ui.panels import standings
 from tui_vision.ui.scene import Scene
+
+_PURPOSE = "The steps make it like the training images"
 
 
 def paint(canvas: Canvas, scene: Scene) -> None:
@@ -22,13 +26,15 @@ def paint(canvas: Canvas, scene: Scene) -> None:
     assert own is not None
     # Without this, the first stroke would wait for the import.
     scene.lab.scheduler.ask("imports", "scipy", "", in_one_step(lambda _: import_module("scipy.ndimage")))
-    if is_drawing(state):
-        canvas.remarks.append("Drag the mouse, or press Space and the arrows. Keys 1 to 7 switch steps off")
+    model = model_of(state, scene.lab, state.lineup.chosen).value
+    unprepared_for = model if model and not gets_it_prepared(state, model) else None
+    top = canvas if unprepared_for else canvas.part(height=canvas.height - max(5, canvas.height // 4))
+    if unprepared_for:
+        canvas.remarks.append("This model gets the picture itself. Only figures, such as digits, are prepared")
     else:
-        canvas.remarks.append("Each step makes it more like the training images; its number switches it off")
-
-    top = canvas.part(height=canvas.height - max(5, canvas.height // 4))
-    _steps(canvas.part(1, top.height), scene, own)
+        _steps(canvas.part(1, top.height), scene, own)
+        hint = "Drag the mouse, or press Space and the arrows" if is_drawing(state) else _PURPOSE
+        canvas.remarks.append(f"{hint}. A step's number turns it off")
     width, _ = fit(own.pixels.shape, canvas.width * 2 // 5 - 2, top.height - 2, in_blocks(scene.appearance))
     frame = top.part(width=max(width, 22) + 2)
     _pad(frame, scene, own)
@@ -38,10 +44,13 @@ def paint(canvas: Canvas, scene: Scene) -> None:
     boxes = side.part(height=side.height - table_height if table_height > 1 else side.height)
     given = boxes.part(width=min(2 * boxes.height + 2, boxes.width // 2))
     description = "" if state.alteration.changes_nothing else state.alteration.describe()
-    inside = given.box(
-        ("what models get", BOLD), (description, ACCENT) if description else dimensions(state.dataset.shape)
-    )
-    picture(inside, scene.appearance, subject.altered, subject.scale)
+    title, image, scale = "what models get", subject.altered, subject.scale
+    if unprepared_for:
+        dataset, index = image_in_hand(state, unprepared_for)
+        title, scale = "what it gets", dataset.scale
+        image = posed_image(unprepared_for, dataset, index, state.alteration)
+    inside = given.box((title, BOLD), (description, ACCENT) if description else dimensions(image.shape[:2]))
+    picture(inside, scene.appearance, image, scale)
     standings.paint_large_answer(boxes.part(given.width + 1), scene, subject.blank)
     if table_height > 1:
         standings.paint(side.part(y=boxes.height), scene, subject)

@@ -6,7 +6,7 @@ from tui_vision.core import Array
 from tui_vision.core.kernels import ARROWS
 from tui_vision.explorer.appearance import Appearance
 from tui_vision.ui.drawing.canvas import Canvas
-from tui_vision.ui.drawing.charts import columns, fine_bar
+from tui_vision.ui.drawing.charts import columns, paired_bar
 from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED
 
 _INKS = MUTED, ACCENT
@@ -30,7 +30,7 @@ def flat_bars(canvas: Canvas, appearance: Appearance, histogram: Array, kernel: 
     largest = float(histogram.max()) or 1
     canvas.write(0, 0, (arrow(kernel, histogram.shape[1]), BOLD))
     for y, (value, ink) in enumerate(zip(histogram[:, kernel].tolist(), _INKS, strict=True)):
-        canvas.write(2, y, (fine_bar(value / largest, canvas.width - 5, appearance) + _share(value), ink))
+        canvas.write(2, y, (paired_bar(value / largest, canvas.width - 5, appearance, y == 0) + _share(value), ink))
 
 
 def paint_histogram(canvas: Canvas, appearance: Appearance, histogram: Array, norm: str) -> None:

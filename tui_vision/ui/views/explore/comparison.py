@@ -1,5 +1,7 @@
 """Moved, or changed? For each stage: the original's map after moving, the altered image's, and what is left."""
 
+import numpy as np
+
 from tui_vision.explorer.contents.comparison import Comparison, comparisons
 from tui_vision.explorer.contents.subject import in_full, is_figure
 from tui_vision.explorer.state import State
@@ -35,8 +37,10 @@ def paint_comparison(canvas: Canvas, state: State, names: tuple[str, ...]) -> No
 
 def _maps(canvas: Canvas, state: State, stage: Comparison, width: int) -> None:
     limit = max(map.limit for map in (stage.moved, stage.altered, stage.difference))
+    # Most of a scene's edges are faint beside its strongest, and shrinking makes them fainter.
+    scale = limit if is_figure(state) else float(np.quantile(np.abs(stage.altered.values), 0.95)) or limit
     for place, map in enumerate((stage.moved, stage.altered, stage.difference)):
-        map = map._replace(scale=limit if is_figure(state) else map.scale, detail="")
+        map = map._replace(scale=scale, detail="")
         is_difference = place == 2
         inside = framed(canvas.part(place * width, width=width), map)
         placed = drawn(inside, state, map, ink=NEGATIVE) if is_difference else drawn(inside, state, map)

@@ -6,10 +6,11 @@ from tui_vision.explorer.contents.subject import Subject, for_kernels, in_full, 
 from tui_vision.explorer.dialogs import KernelEditor
 from tui_vision.explorer.state import State
 from tui_vision.models import RECIPES
-from tui_vision.ui.drawing.canvas import Canvas, shortened
+from tui_vision.ui.drawing.canvas import Canvas
 from tui_vision.ui.drawing.pictures import in_blocks
 from tui_vision.ui.drawing.styles import MUTED
 from tui_vision.ui.panels import standings
+from tui_vision.ui.panels.status import short_model_name
 from tui_vision.ui.scene import Scene
 from tui_vision.ui.views.explore import arithmetic, panels
 from tui_vision.ui.views.explore.comparison import paint_comparison
@@ -26,7 +27,7 @@ def paint_explore(canvas: Canvas, scene: Scene) -> None:
     is_editing = isinstance(state.overlay.dialog, KernelEditor)
     if state.focus.comparing and not state.focus.cursor and not is_editing:
         paint_comparison(canvas, state, (state.focus.panel,) if state.focus.panel else state.focus.panels)
-        canvas.remarks.append("The original's maps are moved with the image. Borders are left out")
+        canvas.remarks.append("The % is the size of the difference, beside the size of the moved map")
         return
 
     names = _panel_names(state, canvas)
@@ -41,6 +42,8 @@ def paint_explore(canvas: Canvas, scene: Scene) -> None:
         maps["original"] = maps["original"]._replace(values=full.original)
         maps["altered"] = maps["altered"]._replace(values=full.altered)
     layout = _layout(canvas, state, names, maps, inspection)
+    if state.alteration.changes_nothing and "original" not in names[: len(layout.frames)]:
+        maps["altered"] = maps["altered"]._replace(title="image")
     _panels(layout, state, {name: maps[name] for name in names}, maps["altered"], inspection)
     _details(layout, scene, subject, inspection, with_kernel=bool(_MAPS & set(names)) or not state.focus.panels)
     if sentence_row is None:
@@ -136,14 +139,14 @@ def _sentence(scene: Scene, names: tuple[str, ...], width: int) -> str:
     if cursor and cursor.panel == "pooled":
         return f"The marked cell is the {dials.how} of the lit window, which steps {dials.stride} at a time"
     if cursor:
-        return "The lit pixels make the marked cell. p padding, E stride, G dilation"
+        return "The lit pixels make the marked cell. p padding (blue), E stride, G dilation"
     if needs_training_data(state, scene.lab, chosen):
         return "Not prepared: for handwriting, give the training data as --data"
     if not _MAPS & set(names):
         return "The image that the models are asked about, and what they say"
     if chosen not in RECIPES:
         words = "These maps are not {}'s; Layers shows its own"
-        return words.format(shortened(chosen, max(8, width - len(words) + 2), keep_end=True))
+        return words.format(short_model_name(chosen, max(8, width - len(words) + 2)))
     if is_photograph(state):
         return "A photograph, and what the kernel finds in a small grey copy of it"
     if not is_figure(state) and dials.padding == "same":

@@ -26,7 +26,7 @@ def paint(canvas: Canvas, model: str, found: Inside, now: Selection) -> None:
     canvas.write(_STRIDE_ENDS + 2, 0, ("change", MUTED))
     aligned_at = canvas.width  # With no shift there is nothing to move, and one bar says it all.
     if any(found.changes.shift):
-        aligned_at = _STRIDE_ENDS + max(_PERCENT + 3, (canvas.width - _STRIDE_ENDS) // 3)
+        aligned_at = _STRIDE_ENDS + (canvas.width - _STRIDE_ENDS) // 2  # Both kinds of bar have one scale.
         heading = "after moving with the image" if canvas.width - aligned_at > 28 else "after moving"
         canvas.write(aligned_at + 2, 0, (heading, MUTED))
     for place, row in enumerate(now.rows[shown.start : shown.stop], 1):

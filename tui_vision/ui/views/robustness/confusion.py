@@ -1,12 +1,14 @@
 """Which classes the chosen model takes for which, under the current alteration."""
 
+import numpy as np
+
 from tui_vision.explorer.contents.results import is_scored_by_labels
 from tui_vision.explorer.contents.scoreboards import Confusions, confusions
 from tui_vision.explorer.contents.subject import data_image
 from tui_vision.ui.drawing.canvas import Canvas, length, shortened
 from tui_vision.ui.drawing.layout import window
 from tui_vision.ui.drawing.pictures import picture
-from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED, NEGATIVE, POSITIVE, SELECTED
+from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED, NEGATIVE, POSITIVE, REVERSE, SELECTED
 from tui_vision.ui.panels.status import coverage, not_ready
 from tui_vision.ui.scene import Scene
 from tui_vision.ui.views.robustness.heading import below_the_tabs
@@ -58,13 +60,17 @@ def _matrix(canvas: Canvas, scene: Scene, found: Confusions) -> int:
     canvas.write(0, 1, ("true", MUTED))
     canvas.write(label_width, 1, ("".join(f"{headings[column]:>{across - 1}} " for column in columns), BOLD))
     area = canvas.part(label_width, 2, across * len(columns), tall * len(rows))
-    for place, (row, counts) in enumerate(zip(rows, survey.confusion(rows, columns).tolist(), strict=True)):
+    matrix = survey.confusion(rows, columns)
+    commonest = int(np.where(np.equal.outer(rows, columns), 0, matrix).max())
+    for place, (row, counts) in enumerate(zip(rows, matrix.tolist(), strict=True)):
         label = shortened(classes[row], label_width - 1 - number_width)
         canvas.part(0, 2 + place * tall, label_width - 1).write_right(
             0, (f"{label} {headings[row]:>4}" if numbered else label, BOLD)
         )
         for x, (column, count) in enumerate(zip(columns, counts, strict=True)):
             ink = MUTED if not count else POSITIVE if column == row else NEGATIVE | BOLD
+            if column != row and count >= max(2, commonest / 2):  # The commonest mistakes stand out.
+                ink |= REVERSE
             style = SELECTED if (row, column) == (truth, answer) else ink
             area.write(x * across, place * tall, (f"{count or '·':>{across - 1}} ", style))
     area.spot("confusion", rows, columns)

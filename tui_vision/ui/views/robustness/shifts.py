@@ -21,6 +21,7 @@ from tui_vision.ui.scene import Scene, models_that_fit
 from tui_vision.ui.views.robustness.heading import below_the_tabs, measure, shares
 
 _TILE = 26, 9  # and a row of labels below, where there is room
+_HEAT_STEPS = 0, 26, 40, 53, 63, 74, 83, 92  # the percentages at which the colours begin
 
 
 def paint(canvas: Canvas, scene: Scene) -> None:
@@ -42,7 +43,7 @@ def paint(canvas: Canvas, scene: Scene) -> None:
         else:
             _map(tile, scene, name, outcome.value, downs, rights)
     if len(parts) > len(names):
-        _legend(parts[-1].part(3, 1), scene, max(len(downs), len(rights)) <= NEAR)
+        _legend(parts[-1].part(2, 1), scene, max(len(downs), len(rights)) <= NEAR)
     canvas.remarks.append(f"Each cell is one shift, and shows the {measure(state)}")
 
 
@@ -116,9 +117,12 @@ def _legend(canvas: Canvas, scene: Scene, numbered: bool) -> None:
         y = canvas.paragraph(y, f"It says {said.name}, {said.probability:.0%}.", BOLD)
     y = canvas.paragraph(y + 1, "Columns: pixels right. Rows: pixels down.", MUTED)
     if numbered and scores_one_picture(state):
-        canvas.write(0, y, (" same answer ", _heat(1, colours)), (" another ", _heat(0, colours)))
+        canvas.write(
+            0, y, (" same ", _heat(0.7, colours)), (" and sure ", _heat(1, colours)), (" other ", _heat(0, colours))
+        )
     elif numbered:
-        canvas.write(0, y, *((f"{percent:3} ", _heat(percent / 100, colours)) for percent in (0, 40, 60, 80, 100)), "%")
+        canvas.write(0, y, *((f"{percent:2} ", _heat(percent / 100, colours)) for percent in _HEAT_STEPS))
+        canvas.write(3 * len(_HEAT_STEPS) - 1, y, "%")
     else:
         canvas.write(0, y, ("black 0%, white 100%" if in_blocks(scene.appearance) else f"0% {RAMP} 100%", MUTED))
     if shift_axes(state, near=True) != shift_axes(state, near=False):

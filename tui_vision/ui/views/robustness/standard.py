@@ -24,7 +24,7 @@ def paint(canvas: Canvas, scene: Scene) -> None:
     label_width = max(map(length, labels)) + 2
     names = models_that_fit(canvas, state, (canvas.width - label_width) // _COLUMN_WIDTH)
     step = min((canvas.width - label_width) // len(names), _WIDEST)
-    spacing = max(1, min((canvas.height - 4) // len(poses), 4))
+    spacing = max(1, min((canvas.height - 4) // len(poses), 6))
     table = canvas.centred(label_width + step * len(names), 3 + spacing * len(poses))
     for row, (label, is_excused) in enumerate(zip(labels, excused, strict=True)):
         table.write(1, 2 + row * spacing, (f"{label} *" if is_excused else label, BOLD))
@@ -55,14 +55,16 @@ def _column(canvas: Canvas, scene: Scene, name: str, survey: Survey, excused: li
     model = model_of(state, scene.lab, name).value
     if survey.labelled:
         canvas.write(0, 0, ("correct same", MUTED))
+    elif model and scores_one_picture(state):
+        canvas.write(0, 0, (shortened(f"chance of {model.classes[survey.answers[0, 0]]}", canvas.width - 1), MUTED))
     for row, (figure, is_excused) in enumerate(zip(figures.tolist(), excused, strict=True)):
         y, fell = 1 + row * spacing, survey.accuracies[row] < survey.accuracies[0] - LARGE_FALL
         x = canvas.write(0, y, (f"{figure:6.1%}", MUTED if is_excused else TEXT | BOLD))
         if survey.labelled:
             canvas.write(x, y, (f"{whole_percent(survey.consistencies[row]):5}%", MUTED))
         elif model and scores_one_picture(state):
-            said = shortened(model.classes[survey.answers[row, 0]], canvas.width - x - 2)
-            canvas.write(x + 1, y, (said, NEGATIVE if fell else MUTED))
+            said = shortened(f"now says {model.classes[survey.answers[row, 0]]}", canvas.width - x - 2)
+            canvas.write(x + 1, y, (said if fell else "", NEGATIVE))
         if spacing > 1:
             ink = MUTED if is_excused else NEGATIVE if fell else POSITIVE
             canvas.write(0, y + 1, (bar(figure, canvas.width - 1), ink))

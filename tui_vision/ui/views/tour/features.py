@@ -12,7 +12,7 @@ from tui_vision.explorer.contents.maps import bank_maps, brightest, change_of, h
 from tui_vision.explorer.contents.subject import for_kernels
 from tui_vision.explorer.lesson import Staging
 from tui_vision.ui.drawing.canvas import Canvas, Piece
-from tui_vision.ui.drawing.charts import columns, fine_bar
+from tui_vision.ui.drawing.charts import columns
 from tui_vision.ui.drawing.layout import tiles
 from tui_vision.ui.drawing.pictures import fit, picture
 from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED, SELECTED, TEXT
@@ -48,9 +48,7 @@ def changes(canvas: Canvas, scene: Scene, staging: Staging) -> None:
     for y, (name, words) in enumerate({"pixels": "the pixels", "edges": "the 8 features"}.items()):
         share = relative.get(name, 0.0)
         ink = ACCENT | BOLD if name in staging.highlight else TEXT
-        canvas.write(
-            1, y, (f"{words:15}{share:5.0%} ", ink), (fine_bar(share, canvas.width - 24, scene.appearance), ink)
-        )
+        canvas.write(1, y, (f"{words:15}{share:5.0%} ", ink), ("█" * round(min(share, 1) * (canvas.width - 24)), ink))
 
 
 def bank(canvas: Canvas, scene: Scene, staging: Staging) -> None:

@@ -30,10 +30,8 @@ def map_size(canvas: Canvas, scene: Scene, staging: Staging) -> None:
 def formula(canvas: Canvas, scene: Scene, staging: Staging) -> None:
     dials, shape = scene.state.setup.dials, shape_for_kernels(scene.state)
     kernels, rows, columns = pooled = dials.maps_shape(shape)
-    canvas.write_centred(
-        0,
-        f"{counted(rows, 'row')} = {size_sum(dials.pooling, dials.convolution.output_shape(shape)[0], 'map', 'window')}",
-    )
+    pooling = size_sum(dials.pooling, dials.convolution.output_shape(shape)[0], "map", "window")
+    canvas.write_centred(0, f"{counted(rows, 'row')} = {pooling}")
     total = f"{math.prod(pooled):,} features", ACCENT | BOLD
     canvas.write_centred(
         1, " × ".join((counted(kernels, "kernel"), counted(rows, "row"), counted(columns, "column"))), " = ", total
