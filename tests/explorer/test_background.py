@@ -34,8 +34,10 @@ class Behind:
     def until(self, text):
         """Frames come only when the lab asks for one, as in the app."""
         pattern = re.compile(re.escape(text)) if isinstance(text, str) else text
+        deadline = time.monotonic() + 120
         while not pattern.search(screen := self.frame()):
             assert self.woken.wait(60), screen
+            assert time.monotonic() < deadline, screen
             self.woken.clear()
         return screen
 
@@ -90,6 +92,17 @@ def test_a_lessons_key_waits_for_the_model_that_it_needs(empty_cache, tmp_path):
         app.session.state = at_step(app.session.state, app.session.lab, read_lesson(tmp_path / "a.toml"), 0)
         app.session.press("x")
         app.until("Found")
+
+
+def test_a_step_that_waits_for_a_pictures_layers_arrives(tmp_path, warm_cache):
+    settings = 'picture = "flower", model = "convnet", view = "layers", layer = "scores"'
+    (tmp_path / "a.toml").write_text(
+        f'title = "A"\n[[step]]\nsay = "S"\n[[step]]\nset = {{{settings}}}\nsay = "Arrived"'
+    )
+    with Behind("--model guess") as app:
+        app.session.state = at_step(app.session.state, app.session.lab, read_lesson(tmp_path / "a.toml"), 0)
+        app.session.press("enter")
+        app.until("Arrived")
 
 
 def test_typing_ahead_of_a_wait_is_kept_and_escape_cancels_only_the_wait():

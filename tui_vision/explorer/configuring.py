@@ -1,8 +1,11 @@
 """From named settings to a state, and from a state back to the command that gives it."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
-from tui_vision.data import read_picture
+from tui_vision.data import Picture, read_picture
+from tui_vision.data.pictures.picture import picture_path
+from tui_vision.data.pictures.places import version_of
 from tui_vision.data.source import Source
 from tui_vision.errors import InputError
 from tui_vision.explorer.background.lab import Lab
@@ -39,7 +42,7 @@ def configured(state: State, given: Given, lab: Lab) -> State:
         state = with_data(state, source, lab.datasets.get(source).result())
     state = _with_models(state, given).trying(dials=dials_from(given, state.setup.dials))
     if paths := given.get("picture"):
-        state = _read_pictures(state, paths)
+        state = _with_pictures(state, paths)
     state = state.trying(skip=skip_from(given, state.setup.skip))
     for name, setting in SETTINGS.items():
         texts = given.get(name, ())
@@ -61,18 +64,26 @@ def _with_models(state: State, given: Given) -> State:
     return state.lining_up(models=models, chosen=models[0], own_models=own)
 
 
-def _read_pictures(state: State, paths: Sequence[str]) -> State:
+def _with_pictures(state: State, paths: Sequence[str]) -> State:
     """One bad picture among many is named, and the rest are kept."""
+    versions = tuple(version_of(picture_path(path)) for path in paths)
+    pictures, faults = _read_pictures(tuple(paths), state.setup.source.options.grey, versions)
+    if not pictures:
+        raise InputError(faults)
+    state = opened(state.lining_up(pictures=pictures), pictures[0])
+    return state.failing(faults) if faults else state
+
+
+@lru_cache(maxsize=2)
+def _read_pictures(paths: tuple[str, ...], grey: bool, versions: object) -> tuple[tuple[Picture, ...], str]:
+    """An action that waits for a result about a picture is tried again, and must then ask about the same object."""
     pictures, faults = [], []
     for path in paths:
         try:
-            pictures.append(read_picture(path, state.setup.source.options.grey))
+            pictures.append(read_picture(path, grey))
         except InputError as error:
             faults.append(str(error))
-    if not pictures:
-        raise InputError("; ".join(faults))
-    state = opened(state.lining_up(pictures=tuple(pictures)), pictures[0])
-    return state.failing("; ".join(faults)) if faults else state
+    return tuple(pictures), "; ".join(faults)
 
 
 def command_line(state: State) -> tuple[str, ...]:

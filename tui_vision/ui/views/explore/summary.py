@@ -1,7 +1,7 @@
 """In words: what the alteration did, and which kernel this is."""
 
 from tui_vision.explorer.contents.maps import change_of
-from tui_vision.explorer.contents.subject import Subject
+from tui_vision.explorer.contents.subject import in_full
 from tui_vision.explorer.state import State
 from tui_vision.text import byte_size
 from tui_vision.ui.drawing.canvas import Canvas, Piece, length, shortened, wrapped
@@ -12,7 +12,7 @@ _KERNEL_WIDTH = 37
 _WEIGHTS_WIDTH = 10
 
 
-def summary(canvas: Canvas, state: State, subject: Subject, rows: int, with_kernel: bool = True) -> int:
+def summary(canvas: Canvas, state: State, rows: int, with_kernel: bool = True) -> int:
     """In no more than these rows. Returns the rows used."""
     canvas = canvas.part(1)
     side_by_side = canvas.width >= 69
@@ -22,8 +22,8 @@ def summary(canvas: Canvas, state: State, subject: Subject, rows: int, with_kern
         left = canvas.part(width=max(canvas.width // 2, canvas.width - _KERNEL_WIDTH - 30))
         if with_kernel:
             _kernel(canvas.part(left.width + 2), state)
-        return max(3, _alteration(left.part(width=left.width + 1), state, subject, min(rows, 4)))
-    used = _alteration(canvas, state, subject, 4 if rows >= 9 else 3)
+        return max(3, _alteration(left.part(width=left.width + 1), state, min(rows, 4)))
+    used = _alteration(canvas, state, 4 if rows >= 9 else 3)
     if not with_kernel or rows == used:
         return used
     if rows < used + 4:
@@ -47,25 +47,25 @@ def _briefly(canvas: Canvas, state: State, rows: int, with_kernel: bool) -> int:
     return 1
 
 
-def _alteration(canvas: Canvas, state: State, subject: Subject, rows: int) -> int:
+def _alteration(canvas: Canvas, state: State, rows: int) -> int:
     # A long list of alterations takes rows from the numbers, rather than hide one of its items.
     headings: list[list[Piece]] = [
         [(line, ACCENT | BOLD)] for line in wrapped(state.alteration.describe(), canvas.width)[:3]
     ]
-    lines = (headings + _numbers(state, subject, canvas.width))[:rows]
+    lines = (headings + _numbers(state, canvas.width))[:rows]
     for y, pieces in enumerate(lines):
         canvas.write(0, y, *pieces)
     return len(lines)
 
 
-def _numbers(state: State, subject: Subject, width: int) -> list[list[Piece]]:
+def _numbers(state: State, width: int) -> list[list[Piece]]:
     if state.setup.shows_photo and (own := state.setup.own) is not None:
         size = 4 * own.width * own.height * own.channels
         return [
             [f"{own.width}×{own.height}×{own.channels}", (f" is {byte_size(size)} as float32", MUTED)],
             [("10,000 like it take ", MUTED), byte_size(10_000 * size)],
         ]
-    change = change_of(state, subject)
+    change = change_of(state, in_full(state))
     shares: list[Piece] = []
     for name, share in change.relative.items():
         shares += [(f" {name} ", MUTED), f"{share:.0%}"]

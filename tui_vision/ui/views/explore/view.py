@@ -124,7 +124,7 @@ def _details(layout: Layout, scene: Scene, subject: Subject, inspection: Inspect
         used = arithmetic.inspector(words, state, inspection)
     else:
         rows = words.height if layout.answers else words.height - min(models, 5) - 1
-        used = summary(words, state, subject, rows, with_kernel)
+        used = summary(words, state, rows, with_kernel)
     left = words.height - used
     if layout.answers:
         standings.paint(layout.answers, scene, subject)

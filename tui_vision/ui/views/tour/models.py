@@ -1,5 +1,7 @@
 """Exhibits of what models say, how well they do, and what is inside them."""
 
+from itertools import product
+
 from tui_vision.explorer.contents.layers import inside, selection
 from tui_vision.explorer.contents.learning import learning
 from tui_vision.explorer.contents.results import answer, reliance, standing
@@ -7,7 +9,7 @@ from tui_vision.explorer.contents.subject import for_models
 from tui_vision.explorer.lesson import Staging
 from tui_vision.ui.drawing.canvas import Canvas, length
 from tui_vision.ui.drawing.pictures import picture
-from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED, NEGATIVE, POSITIVE, SELECTED
+from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED, NEGATIVE, POSITIVE, REVERSE, SELECTED
 from tui_vision.ui.panels.standings import likeliest, paint_large_answer
 from tui_vision.ui.panels.status import LARGE_FALL, not_ready
 from tui_vision.ui.scene import Scene
@@ -15,6 +17,8 @@ from tui_vision.ui.views import learn
 from tui_vision.ui.views.layers import maps, staircase
 from tui_vision.ui.views.robustness.occlusion import standing_out
 from tui_vision.ui.views.tour.images import brightened, in_brief
+
+_FOLDS = 5
 
 
 def large_answer(canvas: Canvas, scene: Scene, staging: Staging) -> None:
@@ -72,6 +76,20 @@ def _solid_bar(canvas: Canvas, share: float, ink: int) -> None:
     filled = round(share * canvas.width)
     for y in range(canvas.height):
         canvas.write(0, y, ("█" * filled, ink), ("·" * (canvas.width - filled), MUTED))
+
+
+def folds(canvas: Canvas, scene: Scene, staging: Staging) -> None:
+    """How cross-validation shares out the training images: a row for each round."""
+    dataset = scene.state.dataset
+    training = canvas.part(width=canvas.width * 3 // 4).box((f"{len(dataset.train):,} training images", BOLD))
+    across, down = (training.width - 1) // _FOLDS, max(1, training.height // _FOLDS)
+    grid = training.centred(across * _FOLDS - 1, down * _FOLDS)
+    for row, column in product(range(_FOLDS), repeat=2):
+        cell = grid.part(column * across, row * down, across - 1, max(1, down - 1))
+        cell.write_centred((cell.height - 1) // 2, "TEST" if row == column else "train")
+        cell.styles[:] = (NEGATIVE if row == column else POSITIVE) | REVERSE
+    held_out = canvas.part(canvas.width * 3 // 4).box((f"{len(dataset.held_out):,} held out", BOLD))
+    held_out.write_centred(held_out.height // 2, ("not used", MUTED))
 
 
 def occlusion(canvas: Canvas, scene: Scene, staging: Staging) -> None:

@@ -41,6 +41,7 @@ EXHIBITS = {
     "likeliest": Exhibit(models.likeliest_classes, width=0.7),
     "accuracy": Exhibit(models.accuracy, width=2.4),
     "consistency": Exhibit(models.consistency, width=2.4),
+    "folds": Exhibit(models.folds),
     "occlusion": Exhibit(models.occlusion),
     "learned": Exhibit(models.learned_kernels),
     "learning-curve": Exhibit(models.learning_curve),
