@@ -23,6 +23,9 @@ def top_row(images):
 def unit(images):
     return good(np.clip(images, 0, 1) * 255)
 
+def backwards(images):
+    return good(images)[:, [1, 2, 0]]
+
 def broken(images):
     raise RuntimeError("no weights")
 """

@@ -193,6 +193,18 @@ def test_bad_input_is_named(make_case, change, cause):
         audit(**{"model": models["good"], "images": images, "labels": labels, **change})
 
 
+def test_a_baseline_s_gate_refuses_models_that_seem_wrongly_fed(make_case):
+    images, labels, models = make_case()
+    good, backwards, unit = models["good"], models["backwards"], models["unit"]
+    for model, baseline in [(backwards, good), (good, backwards), (good, audit(backwards, images, labels))]:
+        with pytest.raises(InputError, match=r"backwards is near chance.*--input-scale or --classes"):
+            audit(model, images, labels, baseline=baseline)
+    with pytest.raises(InputError, match=r"unit does clearly better with the scale 0\.\.1"):
+        audit(good, images, labels, baseline=unit, input_scale="0..255")
+    apart = audit(unit, images, labels, input_scale="0..1")
+    assert audit(good, images, labels, baseline=apart, input_scale="0..255").passed
+
+
 def test_a_gate_needs_a_bar_and_a_comparison_the_same_images(make_case):
     images, labels, models = make_case()
     report = audit(models["good"], images, labels, rotate=0)

@@ -67,7 +67,7 @@ def test_a_baseline_fails_only_a_significantly_worse_model(run, make_case):
     assert (test["result"], good["against_baseline"]["result"]) == ("worse", "better")
     assert test["other"]["worst_case_accuracy"] == good["worst_case_accuracy"]
 
-    [few] = run(f"--json {CASE} --limit 5 --model models.py:top_row --baseline models.py:good")
+    [few] = run(f"--json {CASE} --limit 9 --model models.py:top_row --baseline models.py:good")
     assert few["against_baseline"]["difference"] < 0
     assert few["against_baseline"]["result"] == "not significant"
     assert "Passed" in run(f"{CASE} --model models.py:good --baseline models.py:good")
@@ -89,6 +89,40 @@ def test_a_gate_never_rests_on_the_trial(run, make_case, gate):
     assert pins.split() == report["input"]["options"]
     [pinned] = run(f"--json {CASE} --model models.py:unit {gate} {pins}")
     assert pinned["worst_case_accuracy"] == report["worst_case_accuracy"]
+
+
+@pytest.mark.parametrize(("model", "baseline"), [("backwards",) * 2, ("good", "backwards"), ("backwards", "good")])
+def test_a_baseline_s_gate_refuses_a_model_near_chance(run, make_case, model, baseline):
+    make_case()
+    assert run(f"{CASE} --classes a,b,c --model models.py:{model} --baseline models.py:{baseline}", code=2) == ""
+    assert "models.py:backwards is near chance" in run.err
+    assert "--input-scale or --classes" in run.err
+
+
+def test_near_chance_is_the_first_note(run, make_case):
+    make_case()
+    text = run(f"{CASE} --classes a,b,c --model pixels --model models.py:backwards --rotate 0")
+    first, *others = (line for line in text.splitlines() if line.startswith("note: "))
+    assert "near chance" in first
+    assert others
+
+
+def test_a_shared_scale_is_obeyed_and_checked_for_each_model(run, make_case):
+    make_case()
+    shared = f"{CASE} --rotate 0 --input-scale 0..255 --model models.py:good"
+    doubt = "models.py:unit does clearly better with the scale 0..1"
+    good, unit = run(f"--json {shared} --model models.py:unit")
+    assert (good["notes"], unit["input"]["values"]["value"]) == ([], "0..255")
+    assert doubt in unit["notes"][0]
+    assert doubt in run(f"{shared} --model models.py:unit").partition("Not a fair comparison")[2]
+    for gate in ("--baseline models.py:unit", "--model models.py:unit --fail-under 0"):
+        run(f"{shared} {gate}", code=2)
+        assert doubt in run.err
+        assert "--baseline-input-scale" in run.err
+    [apart] = run(f"--json {shared} --baseline models.py:unit --baseline-input-scale 0..1")
+    assert apart["against_baseline"]["difference"] == 0
+    [alone] = run(f"--json {CASE} --rotate 0 --input-scale 0..255 --model models.py:unit")
+    assert "clearly better" not in "".join(alone["notes"])
 
 
 def test_a_model_that_fails_makes_the_audit_incomplete(run, make_case):
@@ -181,6 +215,8 @@ def test_heat_maps_show_small_differences_and_replace_no_file_unasked(run, make_
         ("--fail-under 1.5", "90%"),
         ("--baseline nosuch", "unknown model"),
         ("--baseline pixels --baseline edges", "twice"),
+        ("--baseline pixels --baseline-input-scale 0..1", "not trained here"),
+        ("--baseline a.onnx --baseline-input-scale 0..1 --input-scale 0..1", "applies to no model"),
         ("--report audit.pdf", ".html or .md"),
         ("--report no/where.md", "no folder"),
     ],

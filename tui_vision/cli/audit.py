@@ -12,7 +12,7 @@ from tui_vision.cli.workspace import Workspace, workspace
 from tui_vision.errors import InputError
 from tui_vision.files import save
 from tui_vision.models import RECIPES, Model
-from tui_vision.models.catalogue import DEFAULT_MODELS, fingerprint_of
+from tui_vision.models.catalogue import DEFAULT_MODELS, fingerprint_of, load_model
 from tui_vision.options.table import DATA_OPTIONS, DIAL_OPTIONS, FEEDING_OPTIONS, MODEL_OPTIONS, OPTIONS, models_from
 from tui_vision.robustness.audit.findings import Findings
 from tui_vision.robustness.audit.forms import as_json, as_text
@@ -21,7 +21,7 @@ from tui_vision.robustness.audit.forms.outline import outline
 from tui_vision.robustness.audit.forms.verdict import gates, has_passed
 from tui_vision.robustness.audit.forms.words import plain
 from tui_vision.robustness.audit.grid import grid_for
-from tui_vision.robustness.audit.measuring import Plan, explorer_words, measure
+from tui_vision.robustness.audit.measuring import Plan, explorer_words, measure, refuse_near_chance
 from tui_vision.robustness.audit.records import Origin
 from tui_vision.robustness.audit.report import SUFFIXES, save_report
 from tui_vision.text import writes_unicode
@@ -39,6 +39,7 @@ def add_arguments(parser: CommandParser) -> None:
     everyday("--fail-under", "SHARE", "exit 1 if a worst-case accuracy is below this: 0.9 or 90%%")
     everyday("--baseline", "MODEL", "exit 1 if a worst case is significantly below this model's", action="append")
     everyday("--report", "FILE", "save a report that stands alone, as .html or .md; repeatable", action="append")
+    parser.add("--baseline-input-scale", metavar="SCALE", help="as --input-scale, for the baseline alone")
     parser.add("--worst", type=int, metavar="N", help="the most images in each list of the worst")
     parser.add("--curves", action="store_true", help="add accuracy against lighting, zoom, noise and more")
     parser.add("--heat-maps", metavar="FILE", help="save the shift maps as a .png or .svg picture")
@@ -63,15 +64,24 @@ def run(arguments: Namespace) -> int:
     )
 
     names = models_from(arguments.given, DEFAULT_MODELS)
+    sharing = _sharing_scale(arguments, names, baselines)
     arguments.given["model"] = [*baselines, *names]
     with workspace(arguments) as work:
         plan = _plan(work, arguments, fail_under)
         work.advise_on_subset()
 
         def audit(name: str, model: Model) -> Findings:
-            return _audit(work, name, model, plan, arguments.words)
+            result = _audit(work, name, model, replace(plan, shares_scale=name in sharing), arguments.words)
+            if baselines:
+                refuse_near_chance(result)
+            elif result.chance_note:
+                work.warn_of_chance(name, model)
+            return result
 
-        baseline = audit(baselines[0], work.model(baselines[0])) if baselines else None  # No gate can do without it.
+        baseline = None
+        if baselines:  # No gate can do without it, so its failure ends the audit.
+            feeding = replace(work.feeding, input_scale=arguments.baseline_input_scale or work.feeding.input_scale)
+            baseline = audit(baselines[0], load_model(baselines[0], work.dataset, work.dials, feeding, work.bar))
         work.model_names = tuple(name for name in names if name not in baselines)
         audited = ({baseline.model: baseline} if baseline else {}) | work.each_model(audit)
         results = [replace(audited[name], baseline=baseline) for name in names if name in audited]
@@ -85,6 +95,19 @@ def run(arguments: Namespace) -> int:
             with save(picture) as file:
                 file.write(as_picture(list(audited.values()), picture.suffix.lower()))
     return work.exit_code or int(any(has_passed(result) is False for result in results))
+
+
+def _sharing_scale(arguments: Namespace, names: Sequence[str], baselines: Sequence[str]) -> set[str]:
+    """The models that --input-scale applies to, if there are two or more."""
+    fed = {name for name in (*baselines, *names) if name not in RECIPES}
+    is_given = "input-scale" in arguments.given
+    if arguments.baseline_input_scale is not None:
+        if not (arguments.baseline_input_scale and fed.intersection(baselines)):
+            raise InputError("--baseline-input-scale needs a scale, and a --baseline that is not trained here")
+        fed.difference_update(baselines)
+        if is_given and not fed:
+            raise InputError("--input-scale applies to no model, since the baseline has its own; leave it out")
+    return fed if is_given and len(fed) > 1 else set()
 
 
 def _plan(work: Workspace, arguments: Namespace, fail_under: float | None) -> Plan:
@@ -116,8 +139,6 @@ def _audit(work: Workspace, name: str, model: Model, plan: Plan, typed: Sequence
     origin = Origin(command=("vision-tui", *typed), explorer=explorer, model_sha256=fingerprint_of(name))
     result = measure(name, model, plan, origin, work.bar, work.warn)
     result.layers()  # now, while whatever the model prints is kept out of the results
-    if result.near_chance:
-        work.warn_of_chance(name, model)
     return result
 
 

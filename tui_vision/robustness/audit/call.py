@@ -7,13 +7,14 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from tui_vision.errors import InputError
+from tui_vision.models import RECIPES
 from tui_vision.models.catalogue import fingerprint_of
 from tui_vision.models.model import FeedingOptions
 from tui_vision.progress import OnProgress, silently
 from tui_vision.robustness.audit.arguments import name_of, passed_images, passed_model
 from tui_vision.robustness.audit.findings import Findings
 from tui_vision.robustness.audit.grid import grid_for
-from tui_vision.robustness.audit.measuring import Plan, explorer_words, measure
+from tui_vision.robustness.audit.measuring import Plan, explorer_words, measure, refuse_near_chance
 from tui_vision.robustness.audit.records import Origin
 from tui_vision.robustness.audit.report import Report
 from tui_vision.text import csv_line, harmless
@@ -73,7 +74,9 @@ def audit(
     grid = grid_for(dataset, shift, rotate, border or dataset.usual_border, _tell)
     subset = "held-out" if len(dataset.train) else ""
     is_gate = fail_under is not None or baseline is not None
+    runs_baseline = baseline is not None and not isinstance(baseline, Findings)
     plan = Plan(dataset, dataset.held_out, subset, grid, limit, curves, fail_under, is_gate, layers=True)
+    plan = replace(plan, shares_scale=runs_baseline and input_scale is not None and not _any_recipe(model, baseline))
 
     settings = {"shift": shift, "rotate": rotate, "border": grid.border, "limit": limit, "fail_under": fail_under}
     settings |= {"curves": curves or None, "scale": scale, **asdict(feeding)}
@@ -90,14 +93,21 @@ def audit(
         return measure(shown_as, fed, plan, origin, on_progress, _tell)
 
     name = name or name_of(model)
-    if baseline is not None and not isinstance(baseline, Findings):
+    if runs_baseline:
         baseline = findings_of(baseline, name_of(baseline))
+    if baseline is not None:
+        refuse_near_chance(baseline)
     if baseline is not None and baseline.model == name:
         baseline = replace(baseline, model=f"other {name}")
     report = Report.of(replace(findings_of(model, name), baseline=baseline))
     if baseline is not None:
         report.against(baseline)  # Raises now, and not in the middle of printing, if the two cannot be compared.
+        refuse_near_chance(report)
     return report
+
+
+def _any_recipe(*models: Any) -> bool:
+    return any(isinstance(model, str) and model in RECIPES for model in models)
 
 
 def _written(argument: Any, placeholder: str) -> str:

@@ -40,6 +40,8 @@ class Findings:
     posed_shape: tuple[int, int]  # of the pixels that a shift counts
     fail_under: float | None = None
     baseline: "Findings | None" = None
+    chance_note: str = ""  # the first of `notes`, if a model that was not trained here is near chance
+    scale_doubt: str = ""  # a sentence, if it does clearly better in another scale than the one that it shares
 
     @property
     def images(self) -> int:
@@ -122,10 +124,6 @@ class Findings:
     def worst_pose(self) -> tuple[Alteration, Estimate]:
         row = int(self.survey.right.argmin())
         return self.grid.poses[row], estimate_shares([self.survey.right[row]], self.images)[0]
-
-    @property
-    def near_chance(self) -> bool:
-        return self.survey.only([self.grid.unaltered]).near_chance
 
     def commonest_mistakes(self, count: int) -> list[tuple[str, str, int]]:
         """(label, answer, times), counted over all poses."""

@@ -22,9 +22,15 @@ from tui_vision.robustness.poses import changes_meaning, curve_poses, curve_valu
 from tui_vision.robustness.presenting import Presenter, feeding_of, posed_image
 from tui_vision.robustness.scoring import Survey, survey
 from tui_vision.shell import shell_command
+from tui_vision.text import percent
 
 _LAYER_SHIFTS = (1, 2, 4, 8)
 _LAYER_IMAGES = 8
+_FEEDING_APART = (
+    "to feed the models differently, give --baseline-input-scale (in Python, pass the baseline's own report), or leave "
+    "out --input-scale and declare each one's: as input_scale in its ONNX metadata, or in a preprocessor_config.json "
+    "beside it"
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +46,7 @@ class Plan:
     fail_under: float | None
     is_gate: bool  # whether something passes or fails by the result
     layers: bool
+    shares_scale: bool = False  # whether one --input-scale was given for this model and another
 
     def __post_init__(self) -> None:
         if not self.dataset.classes:
@@ -57,6 +64,9 @@ def measure(
         raise InputError(
             f"{name}: a gate cannot rest on a guess at how to feed a model; if the trial is right, give {pins}"
         )
+    scale_doubt = _scale_doubt(name, model, plan.dataset, on_progress) if plan.shares_scale else ""
+    if plan.is_gate and scale_doubt:
+        raise InputError(f"no gate can be judged, since {scale_doubt}")
     dataset, grid = plan.dataset, plan.grid
     standard = list(standard_poses(dataset, grid.border).values())
     swept = curve_values(dataset) if plan.curves else {}
@@ -81,6 +91,7 @@ def measure(
     )
     count = min(len(plan.indices), plan.limit or len(plan.indices))
     seen = dataset.as_seen_by(model.learned_here)
+    chance_note = _chance_note(name, model, scored)
     return Findings(
         model=name,
         dataset=dataset,
@@ -94,13 +105,21 @@ def measure(
             for alteration, curve in curves.items()
         },
         layers=find_layers,
-        notes=tuple(_notes(name, model, plan, scored)),
+        notes=tuple(filter(None, [chance_note, *_notes(name, model, plan, scored)])),
         unreadable=count - scored.covered,
         origin=origin._replace(feeding=feeding_of(model, dataset)),
         picture=lambda index, pose: posed_image(model, dataset, index, pose) / seen.scale,
         posed_shape=Presenter(model, dataset).posed_shape,
         fail_under=plan.fail_under,
+        chance_note=chance_note,
+        scale_doubt=scale_doubt,
     )
+
+
+def refuse_near_chance(result: Findings) -> None:
+    """For both sides of a baseline's gate: two models that are fed wrongly do not differ, and so would pass it."""
+    if result.chance_note:
+        raise InputError(f"no gate can be judged, since {result.chance_note}")
 
 
 def explorer_words(data: str, name: str, model: Model, subset: str, options: Sequence[str] = ()) -> tuple[str, ...]:
@@ -109,6 +128,22 @@ def explorer_words(data: str, name: str, model: Model, subset: str, options: Seq
     pins = [word if "=" in word else f"{word}={next(words)}" for word in words]
     by_name = {word.partition("=")[0]: word for word in (*options, *pins)}
     return ("vision-tui", f"--data={data}", f"--model={name}", *by_name.values(), f"--subset={subset}")
+
+
+def _scale_doubt(name: str, model: Model, dataset: Dataset, on_progress: OnProgress) -> str:
+    from tui_vision.models.user.feeding.checking import better_values  # Most audits have no use for the trial.
+
+    better = better_values(model, dataset, partial(on_progress, f"checking --input-scale for {name}"))
+    if better is None:
+        return ""
+    return f"{name} does clearly better with the scale {better} than with the shared --input-scale; {_FEEDING_APART}"
+
+
+def _chance_note(name: str, model: Model, scored: Survey) -> str:
+    if model.learned_here or not scored.near_chance:
+        return ""
+    accuracy = percent(scored.accuracies[0])
+    return f"{name} is near chance on unaltered images ({accuracy}); the likely cause is --input-scale or --classes"
 
 
 def _accuracies(scored: Survey) -> list[Estimate]:
@@ -158,8 +193,6 @@ def _notes(name: str, model: Model, plan: Plan, scored: Survey) -> list[str]:
         notes.append(f"{name} has trained on some of these images, which flatters it")
     if guessed(model.feeding):
         notes.append(f"{name}: a trial chose how to feed it: {describe_feeding(model.feeding)}")
-    if scored.near_chance and not model.learned_here:
-        notes.append(f"{name} is near chance: check the range of its input, and the order of its classes")
     if changes_meaning(plan.grid.poses[-1], dataset):
         notes.append("the poses include turns so large that they change what an image means")
     return notes

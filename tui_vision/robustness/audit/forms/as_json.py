@@ -56,7 +56,7 @@ def _model(result: Findings, listed: int) -> Json:
         "missing_classes": list(result.missing_classes),
         "leaked": result.dataset.leaked,
         "unreadable": result.unreadable,
-        "notes": list(result.notes),
+        "notes": list(filter(None, [result.scale_doubt, *result.notes])),
         "version": __version__,
     }
     if result.curves:

@@ -50,7 +50,8 @@ def outline(results: Sequence[Findings], listed: int, left_out: Sequence[str] = 
 
 
 def _caveats(models: Sequence[Findings]) -> list[str]:
-    lines = [relayed(note) for result in models for note in result.notes]
+    lines = [relayed(result.chance_note) for result in models if result.chance_note]  # These matter most.
+    lines += [relayed(note) for result in models for note in result.notes]
     for result in models:
         if missing := result.missing_classes:
             share = f"{len(missing):,} of the {len(result.dataset.classes):,} classes"

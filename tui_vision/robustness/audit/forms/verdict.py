@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from tui_vision.robustness.audit.findings import Findings
-from tui_vision.robustness.audit.forms.words import named, p_value, some_names, span
+from tui_vision.robustness.audit.forms.words import named, p_value, relayed, some_names, span
 from tui_vision.robustness.audit.records import Comparison
 from tui_vision.robustness.audit.statistics import PairedTest
 from tui_vision.text import counted, percent
@@ -50,7 +50,8 @@ def has_passed(result: Findings) -> bool | None:
 def verdict(results: Sequence[Findings], left_out: Sequence[str] = ()) -> Verdict:
     """`left_out` names the models that were asked for and could not be audited."""
     first, *others = results
-    reasons = []
+    doubted = [result for result in results if result.scale_doubt]
+    reasons = [Reason(relayed(f"{result.scale_doubt}.")) for result in doubted]
     for result in results:
         reasons += gates(result)
         if comparison := result.against_baseline:
@@ -61,6 +62,9 @@ def verdict(results: Sequence[Findings], left_out: Sequence[str] = ()) -> Verdic
             reasons += _hidden_loss(result.model, comparison)
     if left_out:
         return Verdict("incomplete", f"Incomplete: {some_names(left_out)} could not be audited", tuple(reasons))
+    if doubted:
+        names = some_names([result.model for result in doubted])
+        return Verdict("incomplete", f"Not a fair comparison: --input-scale does not suit {names}", tuple(reasons))
     if failed := [result.model for result in results if has_passed(result) is False]:
         return Verdict("failed", f"Failed: {some_names(failed)}", tuple(reasons))
     if has_passed(first):
