@@ -10,7 +10,6 @@ import argparse
 import os
 import tempfile
 import time
-from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -51,10 +50,10 @@ def consistency(model, dataset):
     return np.mean(answers == answers[0])
 
 
-def report(title, name, dataset, shift=0, degrees=0):
+def report(name, dataset, shift=0, degrees=0):
     start = time.perf_counter()
     model = trained(name, dataset)
-    line = f"{title:24}{time.perf_counter() - start:7.1f} s"
+    line = f"{name:24}{time.perf_counter() - start:7.1f} s"
     images, labels = dataset.images[dataset.held_out], dataset.labels[dataset.held_out]
     for alteration in COLUMNS.values():
         altered = alter(images, alteration, dataset.scale, dataset.background, channel_axis(dataset))
@@ -64,12 +63,6 @@ def report(title, name, dataset, shift=0, degrees=0):
     if shift or degrees:
         line += f"   worst case {worst_case(model, dataset, shift, degrees):.2%}"
     print(line, flush=True)
-
-
-def split_80_20(dataset):
-    """The first 80% of the training images to learn from, and the rest to score."""
-    learn, score = np.split(dataset.train, [len(dataset.train) * 4 // 5])
-    return replace(dataset, train=learn, held_out=np.sort(score))
 
 
 def main():
@@ -85,9 +78,7 @@ def main():
     with tempfile.TemporaryDirectory() as empty_cache:
         os.environ["XDG_CACHE_HOME"] = empty_cache
         for name in options.model or RECIPES:
-            report(name, name, dataset, options.shift, options.rotate)
-            if name.endswith("maxout"):
-                report("  on the 80/20 split", name, split_80_20(dataset))
+            report(name, dataset, options.shift, options.rotate)
 
 
 if __name__ == "__main__":

@@ -41,7 +41,7 @@ def nested_loops(images, kernels):
 
 
 def all_at_once(images, kernels):
-    """The lesson's way, in numpy's usual float64: a loop over kernels and windows, on all images together."""
+    """The plain way, in numpy's usual float64: a loop over kernels and windows, on all images together."""
     images, side = images.astype(np.float64), kernels.shape[1]
     padded = np.pad(images, ((0, 0), (side // 2,) * 2, (side // 2,) * 2))
     out = np.empty((len(images), len(kernels), *((length - SIZE) // STRIDE + 1 for length in images.shape[1:])))
