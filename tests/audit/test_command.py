@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -19,6 +20,7 @@ from tests.onnx_export import export_linear, fit_linear
 from tui_vision.core import Alteration
 from tui_vision.data import load_dataset
 from tui_vision.models import trained
+from tui_vision.text import byte_size
 
 DIGITS = load_dataset("digits")
 CASE = "--data data.npz --subset all"
@@ -65,6 +67,7 @@ def test_a_baseline_fails_only_a_significantly_worse_model(run, make_case):
     assert set(test["fixed_images"]) == set(good["failing_images"]) - set(worse["failing_images"])
     assert test["p_value"] == pytest.approx(stats.binomtest(test["fixed"], test["fixed"] + test["broken"]).pvalue)
     assert (test["result"], good["against_baseline"]["result"]) == ("worse", "better")
+    assert "from {:+.1f} to {:+.1f} points".format(*100 * np.array(test["interval"])) in worse["verdict"][0]
     assert test["other"]["worst_case_accuracy"] == good["worst_case_accuracy"]
 
     [few] = run(f"--json {CASE} --limit 9 --model models.py:top_row --baseline models.py:good")
@@ -73,6 +76,44 @@ def test_a_baseline_fails_only_a_significantly_worse_model(run, make_case):
     assert "Passed" in run(f"{CASE} --model models.py:good --baseline models.py:good")
     both = run(f"--json {CASE} --model models.py:good --model models.py:top_row")
     assert both[1]["against_first"] == test
+
+
+@pytest.mark.parametrize(
+    ("options", "remedy"),
+    [
+        ("", ""),
+        ("--curves", " or --no-curves"),
+        ("--report a.md", " or --no-curves"),
+        ("--report a.md --no-curves", ""),
+    ],
+)
+def test_curves_can_be_turned_off_and_the_forecast_says_so(run, monkeypatch, options, remedy):
+    def always_long(work, tell):
+        tell("2 minutes")
+        return work
+
+    monkeypatch.setattr("tui_vision.robustness.audit.measuring.with_forecast", always_long)
+    [report] = run(f"--json --model pixels --baseline guess --limit 20 --rotate 0 {options}")
+    assert ("curves" in report) == bool(remedy)
+    assert f"pixels, one of 2 models, will take about 2 minutes; --limit{remedy} would" in run.err
+
+
+def test_the_weakest_class_of_any_model_comes_first(run):
+    options = "--model pixels --model pooled --rotate 0"
+    lowest = np.min(
+        [[one["worst_case_accuracy"] for one in row["classes"]] for row in run(f"--json {options}")], axis=0
+    )
+    rows = run(options).partition("the weakest first\n")[2].splitlines()
+    order = [int(row.split()[0]) for row in rows if row.strip()[:1].isdecimal()][:10]
+    assert lowest[order].tolist() == sorted(lowest)
+
+
+def test_missing_classes_are_named_as_in_the_tables(run, make_case):
+    make_case(names=("n01", "n02", "n03"))
+    Path("names.txt").write_text("n01 ant\nn02 bee\nn03 cat\n")
+    options = f"{CASE} --model models.py:good --classes names.txt --limit 2 --rotate 0"
+    assert "1 of the 3 classes: cat" in run(options)
+    assert run(f"--json {options}")[0]["missing_classes"] == ["n03"]
 
 
 def test_a_loss_that_the_worst_case_hides_is_told(run):
@@ -188,6 +229,10 @@ def test_an_onnx_model_audits_like_the_same_model_in_python(run, tmp_path):
     onnx, python = run("--json --data images --model net.onnx --model net.py:same --input-scale source")
     assert "27 held-out images of 90" in run.err
     assert onnx["accuracy"] > 0.9
+    run("--data images --model net.onnx --model net.py:same --input-scale source --report a.md --no-curves")
+    size = byte_size(Path("net.onnx").stat().st_size)
+    costs = rf"`net.onnx` [\d.]+ ms \(a file of {size}\); `net.py:same` [\d.]+ ms\."
+    assert re.search(costs, Path("a.md").read_text("utf-8"))
     assert (onnx["shift_accuracy"], onnx["consistency"]) == (python["shift_accuracy"], python["consistency"])
 
 

@@ -2,6 +2,7 @@
 
 import base64
 import io
+import re
 from html.parser import HTMLParser
 from pathlib import Path
 
@@ -63,6 +64,19 @@ def test_a_report_holds_every_part_in_order(run):
         for part in parts:
             place = text.index(part, place)
     assert len(Path("a.md").read_text("utf-8")) < 65_536  # the most that a comment on GitHub holds
+
+
+def test_markdown_lists_an_image_once_and_draws_no_photograph(run, make_case):
+    run("--model pooled --baseline pixels --limit 100 --rotate 0 --no-curves --report digits.md")
+    drawn = re.findall(r"image (\d+)(?=  |\n)", Path("digits.md").read_text("utf-8"))
+    assert len(drawn) == len(set(drawn)) > 3
+    make_case(colour=True)
+    run("--data data.npz --subset all --model models.py:good --baseline models.py:top_row --report photos.md")
+    text = Path("photos.md").read_text("utf-8")
+    listed = re.findall(r"--index=(\d+)", text)
+    assert len(listed) == len(set(listed)) > 3
+    assert "Listed above" in text
+    assert not re.search(r"^image \d", text, re.MULTILINE)
 
 
 def test_the_html_stands_alone_and_shows_the_failing_pose(make_case, tmp_path):

@@ -2,7 +2,7 @@
 
 import math
 import sys
-from argparse import Namespace
+from argparse import BooleanOptionalAction, Namespace
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -21,7 +21,7 @@ from tui_vision.robustness.audit.forms.outline import outline
 from tui_vision.robustness.audit.forms.verdict import gates, has_passed
 from tui_vision.robustness.audit.forms.words import plain
 from tui_vision.robustness.audit.grid import grid_for
-from tui_vision.robustness.audit.measuring import Plan, explorer_words, measure, refuse_near_chance
+from tui_vision.robustness.audit.measuring import Plan, explorer_words, measure, onnx_size, refuse_near_chance
 from tui_vision.robustness.audit.records import Origin
 from tui_vision.robustness.audit.report import SUFFIXES, save_report
 from tui_vision.text import writes_unicode
@@ -39,9 +39,14 @@ def add_arguments(parser: CommandParser) -> None:
     everyday("--fail-under", "SHARE", "exit 1 if a worst-case accuracy is below this: 0.9 or 90%%")
     everyday("--baseline", "MODEL", "exit 1 if a worst case is significantly below this model's", action="append")
     everyday("--report", "FILE", "save a report that stands alone, as .html or .md; repeatable", action="append")
+    parser.add(
+        "--curves",
+        action=BooleanOptionalAction,
+        help="also sweep lighting, zoom, noise and more: 60 to 80 more conditions (default: on with --report)",
+        everyday=True,
+    )
     parser.add("--baseline-input-scale", metavar="SCALE", help="as --input-scale, for the baseline alone")
     parser.add("--worst", type=int, metavar="N", help="the most images in each list of the worst")
-    parser.add("--curves", action="store_true", help="add accuracy against lighting, zoom, noise and more")
     parser.add("--heat-maps", metavar="FILE", help="save the shift maps as a .png or .svg picture")
     parser.add("--force", action="store_true", help="replace an output file if it exists")
     parser.add_json()
@@ -118,10 +123,11 @@ def _plan(work: Workspace, arguments: Namespace, fail_under: float | None) -> Pl
         str(work.subset) if work.subset in ("held-out", "training") else "",
         grid,
         arguments.limit,
-        curves=arguments.curves or bool(arguments.report),
+        curves=bool(arguments.report) if arguments.curves is None else arguments.curves,
         layers=bool(arguments.report),
         fail_under=fail_under,
         is_gate=fail_under is not None or bool(arguments.baseline),
+        model_count=len(set(work.model_names)),
     )
 
 
@@ -136,7 +142,12 @@ def _audit(work: Workspace, name: str, model: Model, plan: Plan, typed: Sequence
     own_options = DIAL_OPTIONS if name in RECIPES else FEEDING_OPTIONS
     subset = work.subset if isinstance(work.subset, str) else "all"
     explorer = explorer_words(work.source.name, name, model, subset, given([*DATA_OPTIONS, *own_options]))
-    origin = Origin(command=("vision-tui", *typed), explorer=explorer, model_sha256=fingerprint_of(name))
+    origin = Origin(
+        command=("vision-tui", *typed),
+        explorer=explorer,
+        model_sha256=fingerprint_of(name),
+        model_bytes=onnx_size(name),
+    )
     result = measure(name, model, plan, origin, work.bar, work.warn)
     result.layers()  # now, while whatever the model prints is kept out of the results
     return result

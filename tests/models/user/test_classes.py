@@ -37,7 +37,9 @@ def test_a_model_may_know_more_classes_than_the_data_and_an_answer_outside_them_
 
 def test_more_outputs_than_named_classes_need_a_list():
     eight_words = replace(EIGHT, classes=WORDS[:8])
-    with pytest.raises(InputError, match=r"10 scores per image, but digits has 8 classes.*--classes"):
+    with pytest.raises(
+        InputError, match=r"10 scores per image, but digits has 8 classes.*--classes.*file.*fewer classes"
+    ):
         fed(linear, eight_words)
     assert fed(linear, eight_words, classes=",".join(WORDS)).classes == WORDS
 

@@ -14,7 +14,7 @@ from tui_vision.progress import OnProgress, silently
 from tui_vision.robustness.audit.arguments import name_of, passed_images, passed_model
 from tui_vision.robustness.audit.findings import Findings
 from tui_vision.robustness.audit.grid import grid_for
-from tui_vision.robustness.audit.measuring import Plan, explorer_words, measure, refuse_near_chance
+from tui_vision.robustness.audit.measuring import Plan, explorer_words, measure, onnx_size, refuse_near_chance
 from tui_vision.robustness.audit.records import Origin
 from tui_vision.robustness.audit.report import Report
 from tui_vision.text import csv_line, harmless
@@ -76,7 +76,8 @@ def audit(
     is_gate = fail_under is not None or baseline is not None
     runs_baseline = baseline is not None and not isinstance(baseline, Findings)
     plan = Plan(dataset, dataset.held_out, subset, grid, limit, curves, fail_under, is_gate, layers=True)
-    plan = replace(plan, shares_scale=runs_baseline and input_scale is not None and not _any_recipe(model, baseline))
+    shares_scale = runs_baseline and input_scale is not None and not _any_recipe(model, baseline)
+    plan = replace(plan, model_count=2 if runs_baseline else 1, shares_scale=shares_scale)
 
     settings = {"shift": shift, "rotate": rotate, "border": grid.border, "limit": limit, "fail_under": fail_under}
     settings |= {"curves": curves or None, "scale": scale, **asdict(feeding)}
@@ -90,6 +91,7 @@ def audit(
         if isinstance(one, str | os.PathLike):
             explorer = explorer_words(passed.source, name_of(one), fed, "held-out") if passed.source else ()
             origin = origin._replace(explorer=explorer, model_sha256=fingerprint_of(name_of(one)))
+            origin = origin._replace(model_bytes=onnx_size(name_of(one)))
         return measure(shown_as, fed, plan, origin, on_progress, _tell)
 
     name = name or name_of(model)

@@ -38,6 +38,7 @@ class Findings:
     origin: Origin
     picture: Callable[[int, Alteration], Array]  # an image in a pose, from 0 to 1
     posed_shape: tuple[int, int]  # of the pixels that a shift counts
+    seconds_per_image: float  # in one pose, with the time to read and alter it
     fail_under: float | None = None
     baseline: "Findings | None" = None
     chance_note: str = ""  # the first of `notes`, if a model that was not trained here is near chance
@@ -99,8 +100,11 @@ class Findings:
     @property
     def missing_classes(self) -> tuple[str, ...]:
         """The data's classes that no audited image has. The figures say nothing about them."""
-        present = {result.position for result in self.classes}
-        return tuple(label for position, label in enumerate(self.dataset.classes) if position not in present)
+        return tuple(self.dataset.classes[position] for position in self.missing_positions)
+
+    @property
+    def missing_positions(self) -> list[int]:
+        return sorted(set(range(len(self.dataset.classes))) - {result.position for result in self.classes})
 
     @property
     def shift_accuracy(self) -> Array:

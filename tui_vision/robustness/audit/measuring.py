@@ -1,8 +1,10 @@
 """Running a model through an audit. The command and the Python call both come here."""
 
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
+from pathlib import Path
 
 import numpy as np
 
@@ -35,7 +37,7 @@ _FEEDING_APART = (
 
 @dataclass(frozen=True, eq=False)
 class Plan:
-    """What to measure. Every model of one audit gets the same."""
+    """What to measure. Every model of one audit gets the same images and poses."""
 
     dataset: Dataset
     indices: Array  # of the images to use
@@ -46,6 +48,7 @@ class Plan:
     fail_under: float | None
     is_gate: bool  # whether something passes or fails by the result
     layers: bool
+    model_count: int = 1
     shares_scale: bool = False  # whether one --input-scale was given for this model and another
 
     def __post_init__(self) -> None:
@@ -77,8 +80,9 @@ def measure(
 
     work = with_forecast(
         survey(model, dataset, poses, plan.indices, plan.limit),
-        lambda duration: tell(f"auditing {name} will take about {duration}; a limit on the images would shorten it"),
+        lambda duration: tell(forecast_line(name, duration, plan)),
     )
+    started = time.perf_counter()
     try:
         scored = completed(work, f"auditing {name}", on_progress)
     except InputError as error:
@@ -86,6 +90,7 @@ def measure(
             raise
         raise InputError(f"{name}: {error}") from error
 
+    seconds = time.perf_counter() - started
     find_layers = (
         cache(partial(_layers, model, dataset, scored.only([grid.unaltered]))) if plan.layers else LayerResults
     )
@@ -110,10 +115,23 @@ def measure(
         origin=origin._replace(feeding=feeding_of(model, dataset)),
         picture=lambda index, pose: posed_image(model, dataset, index, pose) / seen.scale,
         posed_shape=Presenter(model, dataset).posed_shape,
+        seconds_per_image=seconds / (scored.covered * len(poses)),
         fail_under=plan.fail_under,
         chance_note=chance_note,
         scale_doubt=scale_doubt,
     )
+
+
+def forecast_line(name: str, duration: str, plan: Plan) -> str:
+    which = f"{name}, one of {plan.model_count} models," if plan.model_count > 1 else name
+    remedy = "--limit or --no-curves" if plan.curves else "--limit"
+    return f"auditing {which} will take about {duration}; {remedy} would shorten it"
+
+
+def onnx_size(name: str) -> int | None:
+    """In bytes. The size of a .py file would say nothing about its model."""
+    path = Path(name)
+    return path.stat().st_size if path.suffix.lower() == ".onnx" and path.is_file() else None
 
 
 def refuse_near_chance(result: Findings) -> None:

@@ -64,3 +64,4 @@ class Origin(NamedTuple):
     explorer: tuple[str, ...] = ()  # the words that open the explorer on the same model and images
     feeding: tuple[Choice, ...] = ()
     model_sha256: str | None = None
+    model_bytes: int | None = None

@@ -23,7 +23,10 @@ from tui_vision.models.user.feeding.classes import (
 )
 from tui_vision.text import first_few
 
-_GIVE = "give --classes with the data's name for each output, in order"
+_GIVE = (
+    "give --classes with the data's name for each output, in order; a file that names all the model's outputs, one a "
+    "line, will do even if the data has fewer classes"
+)
 
 
 @dataclass(frozen=True)

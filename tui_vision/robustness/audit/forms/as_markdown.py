@@ -1,4 +1,4 @@
-"""A report for a pull request or a CI summary. They show no embedded picture, so its pictures are text."""
+"""A report for a pull request or a CI summary. They show no embedded picture, so small figures are drawn as text."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -27,10 +27,12 @@ _GATE_MARKS = {True: "✅ ", False: "❌ ", None: ""}
 
 
 def as_markdown(report: Iterable[Block]) -> str:
-    return "\n\n".join(part for block in report for part in _parts(block)) + "\n"
+    listed: set[int] = set()
+    return "\n\n".join(part for block in report for part in _parts(block, listed)) + "\n"
 
 
-def _parts(block: Block) -> Iterator[str]:
+def _parts(block: Block, listed: set[int]) -> Iterator[str]:
+    """`listed` gathers the indices of the images that have been shown."""
     match block:
         case Verdict():
             yield f"## {_MARKS[block.status]}{_inline(block.headline)}"
@@ -54,7 +56,8 @@ def _parts(block: Block) -> Iterator[str]:
             yield _table(_sketches(block.curves))
             yield _folded("Every point", [_table(curve.table) for curve in block.curves])
         case blocks.Gallery():
-            yield from _gallery(block)
+            yield from _gallery(block, listed)
+            listed.update(image.index for image in block.images)
         case blocks.Command():
             yield code_block(shell_command(block.words), "sh")
 
@@ -88,9 +91,20 @@ def _sketches(curves: Sequence[blocks.Curve]) -> Table:
     return Table(["alteration", "model", "accuracy", "lowest", "highest"], rows, text_columns=3)
 
 
-def _gallery(gallery: blocks.Gallery) -> Iterator[str]:
+def _gallery(gallery: blocks.Gallery, listed: set[int]) -> Iterator[str]:
     yield f"#### {_inline(gallery.title)}"
-    yield _table(gallery.table)
+    if repeated := [str(image.index) for image in gallery.images if image.index in listed]:
+        yield f"Listed above: {'image' if len(repeated) == 1 else 'images'} {', '.join(repeated)}."
+    gallery = gallery._replace(images=[image for image in gallery.images if image.index not in listed])
+    if gallery.images:
+        yield _table(gallery.table)
+    if gallery.result.dataset.on_plain_ground:  # A photograph cannot be made out in characters.
+        yield from _pictures(gallery)
+    if commands := [image.command for image in gallery.images if image.command]:
+        yield _folded("Open them in the explorer", [code_block("\n".join(commands), "sh")])
+
+
+def _pictures(gallery: blocks.Gallery) -> Iterator[str]:
     pictures = [
         [f"image {image.index}", *_ramp_rows(gallery.result.picture(image.index, image.alteration))]
         for image in gallery.images
@@ -100,8 +114,6 @@ def _gallery(gallery: blocks.Gallery) -> Iterator[str]:
         width = max(len(row) for picture in beside for row in picture)
         lines = ("  ".join(row.ljust(width) for row in rows).rstrip() for rows in zip(*beside, strict=False))
         yield code_block("\n".join(lines))
-    if commands := [image.command for image in gallery.images if image.command]:
-        yield _folded("Open them in the explorer", [code_block("\n".join(commands), "sh")])
 
 
 def _ramp_rows(picture: Array) -> list[str]:

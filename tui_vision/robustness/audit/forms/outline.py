@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
+import numpy as np
+
 from tui_vision.robustness.audit.findings import Findings
 from tui_vision.robustness.audit.forms.blocks import (
     Block,
@@ -18,12 +20,12 @@ from tui_vision.robustness.audit.forms.blocks import (
     ShiftMaps,
     Table,
 )
-from tui_vision.robustness.audit.forms.shading import darkness, share_a_scale
+from tui_vision.robustness.audit.forms.shading import darkness
 from tui_vision.robustness.audit.forms.verdict import everyone, verdict
 from tui_vision.robustness.audit.forms.words import named, p_value, relayed, some_names, with_interval
 from tui_vision.robustness.poses import MEANING_NOTE
 from tui_vision.shell import shell_command
-from tui_vision.text import counted, percent
+from tui_vision.text import byte_size, counted, percent
 from tui_vision.version import __version__
 
 MISTAKES_LISTED = 3
@@ -53,7 +55,7 @@ def _caveats(models: Sequence[Findings]) -> list[str]:
     lines = [relayed(result.chance_note) for result in models if result.chance_note]  # These matter most.
     lines += [relayed(note) for result in models for note in result.notes]
     for result in models:
-        if missing := result.missing_classes:
+        if missing := [models[-1].class_names[position] for position in result.missing_positions]:
             share = f"{len(missing):,} of the {len(result.dataset.classes):,} classes"
             lines.append(f"No audited image is from {share}: {some_names(missing)}")
         if result.unreadable:
@@ -75,6 +77,14 @@ def _summary(models: Sequence[Findings]) -> Iterator[Block]:
         "Accuracy is on unaltered images, and the mean is over all poses. The worst case is the share of images that "
         "are right in every pose. Consistency is the share of answers that equal the unaltered image's."
     )
+    costs = "; ".join(map(_cost, models))
+    yield Legend(f"Time in this run for one image in one pose, including reading and altering it: {costs}.")
+
+
+def _cost(result: Findings) -> str:
+    milliseconds, size = 1000 * result.seconds_per_image, result.origin.model_bytes
+    time = np.format_float_positional(milliseconds, precision=2, fractional=False, trim="-")
+    return f"{named(result.model)} {time} ms" + (f" (a file of {byte_size(size)})" if size else "")
 
 
 def _role(result: Findings, models: Sequence[Findings]) -> str:
@@ -113,7 +123,7 @@ def _shift_maps(models: Sequence[Findings]) -> Iterator[Block]:
         )
         maps.append(ShiftMap(result.model, result.grid.shifts, cells, shades, caption))
     yield Heading("Accuracy at each shift, unrotated")
-    scale = "The colours run" if share_a_scale(accuracies) else "Each map has its own colours, which run"
+    scale = "The colours run" if len(models) == 1 else "The maps share their colours, which run"
     yield Legend(f"Rows are pixels down, and columns pixels right. {scale} from the best shift to the worst.")
     yield ShiftMaps(maps)
 
@@ -134,7 +144,7 @@ def _curves(models: Sequence[Findings]) -> Iterator[Block]:
         yield Heading("Accuracy under one alteration at a time")
         yield Curves(curves)
     if curves and not models[0].curves and len(grid.rotations) > 1:
-        yield Legend("An audit with curves=True adds lighting, zoom, noise and more.")
+        yield Legend("An audit with --curves, or curves=True, adds lighting, zoom, noise and more.")
 
 
 def _standard_conditions(models: Sequence[Findings]) -> Iterator[Block]:
@@ -151,8 +161,9 @@ def _standard_conditions(models: Sequence[Findings]) -> Iterator[Block]:
 
 def _classes(models: Sequence[Findings]) -> Iterator[Block]:
     yield Heading("Classes, the weakest first")
+    order = _weakest_first(models)
     for start in range(0, len(models), _MODELS_SIDE_BY_SIDE):
-        yield from _class_tables(models[start : start + _MODELS_SIDE_BY_SIDE], is_alone=len(models) == 1)
+        yield from _class_tables(models[start : start + _MODELS_SIDE_BY_SIDE], order, is_alone=len(models) == 1)
     for result in models:
         if mistakes := result.commonest_mistakes(MISTAKES_LISTED):
             listed = "; ".join(
@@ -162,14 +173,21 @@ def _classes(models: Sequence[Findings]) -> Iterator[Block]:
             yield Paragraph(f"Commonest mistakes of {named(result.model)}, counted over all poses: {listed}.")
 
 
-def _class_tables(models: Sequence[Findings], is_alone: bool) -> Iterator[Table]:
+def _weakest_first(models: Sequence[Findings]) -> list[int]:
+    """The positions of the classes, by the lowest worst case that any model has in each."""
+    every = [one for result in models for one in result.classes]
+    every.sort(key=lambda one: (one.worst_case_accuracy.value, one.accuracy.value))
+    return list(dict.fromkeys(one.position for one in every))
+
+
+def _class_tables(models: Sequence[Findings], order: Sequence[int], is_alone: bool) -> Iterator[Table]:
     header = ["class", "images"]
     for result in models:
         header += [figure if is_alone else f"{named(result.model)} {figure}" for figure in ("accuracy", "worst case")]
     by_position = [{one.position: one for one in result.classes} for result in models]
-    shared = [one for one in models[-1].classes if all(one.position in classes for classes in by_position)]
+    shared = [by_position[-1][position] for position in order if all(position in classes for classes in by_position)]
     rows: list[list[Cell]] = []
-    for one in sorted(shared, key=lambda one: (one.worst_case_accuracy.value, one.accuracy.value)):
+    for one in shared:
         rows.append([named(one.label), f"{one.images:,}"])
         for classes in by_position:
             rows[-1] += [classes[one.position].accuracy, classes[one.position].worst_case_accuracy]
@@ -201,7 +219,7 @@ def _worst_images(models: Sequence[Findings], listed: int) -> Iterator[Block]:
             yield from gallery(f"Images that {name} fixes, as {first_name} fails them", first, test.fixed)
         else:
             yield Paragraph(f"{name} breaks {_indices(test.broken)}; and fixes {_indices(test.fixed)}.")
-    for result in models:
+    for result in [*others, first] if models[-1].baseline else models:  # A baseline's own failures matter least.
         name, fragile = named(result.model), result.fragile_indices
         if not result.failing_indices:
             yield Paragraph(f"{name} gets every image right in every pose.")

@@ -10,29 +10,20 @@ _LARGE_SPREAD = 0.1  # A map whose accuracies lie this far apart may use the dar
 _SHADES = np.array([(255, 250, 235), (254, 204, 122), (244, 124, 62), (200, 40, 50), (110, 10, 60)])  # light to dark
 
 
-def share_a_scale(maps: Sequence[Array]) -> bool:
-    """They do unless that would leave one of them flat, with its differences hidden."""
-    return bool(min(map(np.ptp, maps)) >= np.ptp(maps) / 4)
-
-
 def darkness(maps: Sequence[Array]) -> list[Array]:
     """For maps of accuracy, how dark each cell is, from 0 to 1.
 
-    A scale runs from its best cell to its worst, so that a difference of one point shows. One that spans less than
-    another stops at a lighter shade, so that it does not look as bad.
+    One scale runs from the best cell of all to the worst, so that a difference of one point shows, and a colour means
+    the same in every map. A scale that spans little stops at a lighter shade, so that it does not look as bad.
 
-    >>> [shades.round(2).tolist() for shades in darkness([np.array([0.9, 0.1]), np.array([0.99, 0.98])])]
-    [[0.0, 1.0], [0.0, 0.23]]
-    >>> [shades.round(2).tolist() for shades in darkness([np.array([0.8, 0.75]), np.array([0.75, 0.7])])]
-    [[0.0, 0.5], [0.5, 1.0]]
+    >>> [shades.round(2).tolist() for shades in darkness([np.array([0.95, 0.94]), np.array([0.85, 0.75])])]
+    [[0.0, 0.05], [0.5, 1.0]]
+    >>> [shades.round(2).tolist() for shades in darkness([np.array([0.99, 0.98])])]
+    [[0.0, 0.46]]
     """
-    scales = [np.array(maps)] * len(maps) if share_a_scale(maps) else maps
-    spreads = [float(np.ptp(scale)) for scale in scales]
-    largest = max(_LARGE_SPREAD, *spreads)
-    return [
-        (scale.max() - accuracies) / (spread or 1) * np.cbrt(spread / largest)
-        for accuracies, scale, spread in zip(maps, scales, spreads, strict=True)
-    ]
+    best, spread = np.max(maps), float(np.ptp(maps))
+    darkest = np.cbrt(min(1, spread / _LARGE_SPREAD))
+    return [(best - accuracies) / (spread or 1) * darkest for accuracies in maps]
 
 
 def fill_colour(dark: float) -> str:

@@ -96,14 +96,12 @@ def _compared(model: str, other: str, test: PairedTest) -> str:
         "worse": "is significantly worse than",
         "not significant": "does not differ significantly from",
     }
-    sentence = (
+    low, high = test.interval
+    return (
         f"{named(model)} {how[test.result]} {other} in the worst case: {100 * test.difference:+.1f} points. "
-        f"It fixes {counted(len(test.fixed), 'image')} and breaks {len(test.broken):,} ({p_value(test.p_value)})."
+        f"It fixes {counted(len(test.fixed), 'image')} and breaks {len(test.broken):,} ({p_value(test.p_value)}). "
+        f"On other images, the difference could be from {100 * low:+.1f} to {100 * high:+.1f} points."
     )
-    if test.result == "not significant":
-        low, high = test.interval
-        sentence += f" On other images, the difference could be from {100 * low:+.1f} to {100 * high:+.1f} points."
-    return sentence
 
 
 def _hidden_loss(model: str, comparison: Comparison) -> list[Reason]:
@@ -111,7 +109,8 @@ def _hidden_loss(model: str, comparison: Comparison) -> list[Reason]:
     test = comparison.unaltered
     if test.result != "worse" or comparison.worst_case.result == "worse":
         return []
-    loss = f"{100 * test.difference:+.1f} points ({p_value(test.p_value)})"
+    low, high = test.interval
+    loss = f"{100 * test.difference:+.1f} points ({100 * low:+.1f} to {100 * high:+.1f}; {p_value(test.p_value)})"
     return [Reason(f"But on unaltered images, {named(model)} is significantly worse: {loss}.")]
 
 
