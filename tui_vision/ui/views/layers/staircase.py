@@ -4,7 +4,6 @@ import numpy as np
 
 from tui_vision.explorer.contents.layers import Inside, Selection
 from tui_vision.robustness.layer_changes import NOTICEABLE, LayerChanges, Row
-from tui_vision.text import whole_percent
 from tui_vision.ui.drawing.canvas import Canvas, codes, length, shortened
 from tui_vision.ui.drawing.charts import bar
 from tui_vision.ui.drawing.layout import window
@@ -79,7 +78,7 @@ def _answers(canvas: Canvas, found: Inside) -> None:
     else:
         first = shortened(before.name, max(room // 2, room - length(after.name)))
         names = f"{first} ", f"{shortened(after.name, room - length(first))} "
-    old, new = (f"{name}({whole_percent(each.probability)}%)" for name, each in zip(names, found.answers, strict=True))
+    old, new = (f"{name}({each.probability:.0%})" for name, each in zip(names, found.answers, strict=True))
     canvas.write(2, 0, ("answer", TEXT))
     end = canvas.write(_SHAPE_AT, 0, (old, BOLD))
     if not found.changes.alteration.changes_nothing:
