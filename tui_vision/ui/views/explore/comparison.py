@@ -7,6 +7,7 @@ from tui_vision.explorer.contents.subject import in_full, is_figure
 from tui_vision.explorer.state import State
 from tui_vision.ui.drawing.canvas import Canvas, shortened
 from tui_vision.ui.drawing.lettering import large_text
+from tui_vision.ui.drawing.numbers import number
 from tui_vision.ui.drawing.pictures import fit, in_blocks
 from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED, NEGATIVE, POSITIVE
 from tui_vision.ui.views.explore.panels import FEW_CELLS, drawn, framed, write_values
@@ -19,7 +20,9 @@ def paint_comparison(canvas: Canvas, state: State, names: tuple[str, ...]) -> No
     """The stages that are named, or both."""
     stages = comparisons(state, in_full(state))  # in the pixels that the shift was made in
     stages = {name: stage for name, stage in stages.items() if name in names} or stages
-    hint = ": d shifts it, and E sets the stride" if state.alteration.changes_nothing else ""
+    hint = ": cells that the border changes are left out"
+    if state.alteration.changes_nothing:
+        hint = ": d shifts it, and E sets the stride"
     canvas.write(
         1, canvas.height - 1, (shortened(state.alteration.describe(), canvas.width - 2), ACCENT), (hint, MUTED)
     )
@@ -42,7 +45,8 @@ def _maps(canvas: Canvas, state: State, stage: Comparison, width: int) -> None:
     for place, map in enumerate((stage.moved, stage.altered, stage.difference)):
         map = map._replace(scale=scale, detail="")
         is_difference = place == 2
-        inside = framed(canvas.part(place * width, width=width), map)
+        caption = f"at most {number(float(map.values.max()))}" if is_difference else ""
+        inside = framed(canvas.part(place * width, width=width), map, caption=caption)
         placed = drawn(inside, state, map, ink=NEGATIVE) if is_difference else drawn(inside, state, map)
         if max(map.values.shape) <= FEW_CELLS and not state.appearance.numbers:
             write_values(placed, map.values, stage.compared if is_difference else None)

@@ -152,4 +152,5 @@ def _sentence(scene: Scene, names: tuple[str, ...], width: int) -> str:
     if not is_figure(state) and dials.padding == "same":
         return "What the kernel finds. Bright sides are the padding's; p changes it"
     kept = {"max": "largest", "sum": "sum", "mean": "mean"}[dials.how]
-    return f"The kernel makes a map; pooling keeps the {kept} of each {dials.window}×{dials.window}"
+    lit = ", lit in it" if dials.how == "max" and max(state.dataset.shape) <= _COUNTABLE else ""
+    return f"The kernel makes a map; pooling keeps the {kept} of each {dials.window}×{dials.window}{lit}"

@@ -100,7 +100,7 @@ def paint_channel(canvas: Canvas, appearance: Appearance, found: Inside, now: Se
         if not in_blocks(appearance):  # Characters have no ground of their own to tell one map from the next.
             area.characters[:, -1], area.styles[:, -1] = ord("│"), MUTED
     if with_difference:
-        area = canvas.part(2 * width, width=width).rule("difference")
+        area = canvas.part(2 * width, width=width).rule("difference, brightened" if width > 24 else "difference")
         _paint_difference(area, appearance, _difference(found, now, before, after)[part], scale, now)
     canvas.remarks.append(_caption(found, now, with_difference))
 

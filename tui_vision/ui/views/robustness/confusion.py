@@ -31,7 +31,7 @@ def paint(canvas: Canvas, scene: Scene) -> None:
 
     if found.listed is None:
         used = _matrix(canvas.part(1, 2, canvas.width - max(20, canvas.width // 4)), scene, found)
-        canvas.remarks.append("Each cell counts the images of one class that got one answer")
+        canvas.remarks.append("Each cell counts images. The commonest mistakes are boxed in orange")
     else:
         used = _list(canvas.part(1, 2, min(canvas.width * 3 // 5, 72)), found)
         canvas.remarks.append("The commonest mistakes, and the images behind the one that is selected")

@@ -117,9 +117,8 @@ def _legend(canvas: Canvas, scene: Scene, numbered: bool) -> None:
         y = canvas.paragraph(y, f"It says {said.name}, {said.probability:.0%}.", BOLD)
     y = canvas.paragraph(y + 1, "Columns: pixels right. Rows: pixels down.", MUTED)
     if numbered and scores_one_picture(state):
-        canvas.write(
-            0, y, (" same ", _heat(0.7, colours)), (" and sure ", _heat(1, colours)), (" other ", _heat(0, colours))
-        )
+        canvas.write(0, y, (" same answer ", _heat(1, colours)), (" another ", _heat(0, colours)))
+        y = canvas.paragraph(y + 1, "Paler is less sure.", MUTED) - 1
     elif numbered:
         canvas.write(0, y, *((f"{percent:2} ", _heat(percent / 100, colours)) for percent in _HEAT_STEPS))
         canvas.write(3 * len(_HEAT_STEPS) - 1, y, "%")

@@ -67,4 +67,5 @@ def _column(canvas: Canvas, scene: Scene, name: str, survey: Survey, excused: li
             canvas.write(x + 1, y, (said if fell else "", NEGATIVE))
         if spacing > 1:
             ink = MUTED if is_excused else NEGATIVE if fell else POSITIVE
-            canvas.write(0, y + 1, (bar(figure, canvas.width - 1), ink))
+            canvas.write(0, y + 1, ("·" * (canvas.width - 1), MUTED))
+            canvas.write(0, y + 1, (bar(figure, canvas.width - 1).rstrip(), ink))

@@ -9,7 +9,7 @@ from tui_vision.ui.scene import Scene
 def paint(canvas: Canvas, scene: Scene) -> None:
     lessons, selected = built_in_lessons(), scene.state.focus.lesson
     spacing = max(1, min(3, (canvas.height - 2) // len(lessons)))
-    menu = canvas.centred(70, spacing * len(lessons) + (4 if spacing == 1 else 2))
+    menu = canvas.centred(72, spacing * len(lessons) + (4 if spacing == 1 else 2))
     menu.write(0, 0, ("Short lessons,", BOLD), (" from one pixel to a real network. Take them in order.", MUTED))
     for place, lesson in enumerate(lessons):
         y, is_selected = 2 + place * spacing, place == selected
