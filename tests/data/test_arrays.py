@@ -98,7 +98,7 @@ def test_ink_in_the_alpha_channel_is_read_as_from_a_png(npz, tmp_path):
 
 
 def test_a_held_out_class_that_training_lacks_is_named(npz):
-    dataset = npz(x_train=X[:20], y_train=Y[:20], x_test=X[20:], y_test=Y[20:] + 1)
+    dataset = npz(x_train=X[:20], y_train=Y[:20], x_test=X[20:], y_test=np.arange(10) % 4)
     assert "no training image has these held-out classes: 3" in dataset.notes[0]
 
 
@@ -228,3 +228,29 @@ def test_any_cut_is_refused_by_name(tmp_path, name):
         path.write_bytes(whole[:length])
         with pytest.raises(InputError, match=name):
             load_dataset(str(path))
+
+
+@pytest.mark.parametrize(
+    ("changed", "fault"),
+    [
+        ({"y_test": Y + 1}, "training classes are 0, 1, 2, but its held-out ones 1, 2, 3"),
+        ({"y_test": np.array(["cat", "dog", "owl"])[Y]}, "label both alike"),
+        ({"x_train": X / 255}, "values reach 1 and another's 255"),
+        ({"y_train": np.arange(30) % 4 - 1}, "usually means no label"),
+        ({"y_train": np.linspace(0.1, 0.9, 30), "y_test": np.linspace(0.2, 0.7, 30)}, "measurements and not classes"),
+    ],
+)
+def test_parts_that_would_give_a_meaningless_score_are_refused(npz, changed, fault):
+    with pytest.raises(InputError, match=fault):
+        npz(**{"x_train": X, "y_train": Y, "x_test": X, "y_test": Y} | changed)
+
+
+def test_a_part_whose_labels_are_secret_is_left_out(npz):
+    dataset = npz(x_train=X, y_train=Y, x_test=X[:9], y_test=np.full(9, -1))
+    assert (len(dataset.images), dataset.classes) == (30, ("0", "1", "2"))
+    assert "left out x_test, as it has no labels" in dataset.notes[0]
+
+
+@pytest.mark.parametrize("classes", [("-1", "0", "1"), ("-2", "-1", "0", "1", "2"), ("0.5", "1.5", "2.5")])
+def test_negative_numbers_and_fractions_may_be_classes(npz, classes):
+    assert npz(x=X, y=np.resize(np.array(classes, float), 30)).classes == classes

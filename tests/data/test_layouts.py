@@ -220,3 +220,19 @@ def test_any_layout_gives_the_plain_result_or_a_refusal(tmp_path):
             assert_plain(dataset)
             read += 1
     assert read > 150  # Refusing everything would not do.
+
+
+def test_a_folder_of_pictures_yet_to_be_labelled_is_no_class(tmp_path):
+    files = split("train/{c}/{n}.png", "test/{c}/{n}.png", "train/Unlabeled/{n}.png")
+    dataset = load_source(Source(write(tmp_path, files)))
+    assert_plain(dataset)
+    assert "skipped 6 pictures with no class" in dataset.notes[0]
+
+
+@pytest.mark.parametrize("mark", ["NA", "null", "-1", "-1.0", "Unlabeled"])
+def test_a_mark_for_no_label_is_no_class(tmp_path, mark):
+    rows = "".join(f"{n}.png,{n % 3 if n in TRAIN else mark}\n" for n in range(18))
+    folder = write(tmp_path, files_at("{n}.png", range(18)) | {"labels.csv": rows.encode()})
+    dataset = load_source(Source(folder, options=ReadOptions(labels=f"{folder}/labels.csv")))
+    assert (len(dataset.images), dataset.classes) == (12, ("0", "1", "2"))
+    assert "skipped 6 pictures with no class" in dataset.notes[0]

@@ -32,6 +32,12 @@ def find_classes(source: str, labels: Sequence[object], notes: list[str]) -> tup
     if "" in words or (words and all(map(_MISSING.fullmatch, words))):
         place = [name_of[label] for label in labels].index(words[0])
         raise InputError(f"{source}: image {place} has {words[0]!r} for a label; label it or remove it")
+    if _minus_one_is_no_class(classes):
+        raise InputError(
+            f"{source}: -1 beside 0, 1 and 2 usually means no label; remove those images, or rename their class"
+        )
+    if 2 * sum("." in name for name in set(classes).difference(words)) > len(labels):
+        raise InputError(f"{source}: its labels, such as {first_few(classes[:3])}, are measurements and not classes")
 
     position = {name: place for place, name in enumerate(classes)}
     positions = np.array([position[name_of[label]] for label in labels], np.intp)
@@ -46,9 +52,30 @@ def check_class_count(source: str, count: int) -> None:
         raise InputError(f"{source}: {count:,} different labels are past the limit of {MAX_CLASSES:,} classes")
 
 
-def is_missing(label: str) -> bool:
-    """Whether a cell of a table stands for no label. NA and null are left alone, since a class may be so named."""
-    return label.casefold() not in ("na", "null") and bool(_MISSING.fullmatch(label))
+def missing_labels(cells: Collection[str]) -> set[str]:
+    """Those of a column's cells that stand for no label. R writes NA, but among other capitals it may be a class.
+
+    >>> missing_labels(["cat", "dog", "NA"]), missing_labels(["KA", "SA", "NA"]), missing_labels(["ka", "na"])
+    ({'NA'}, set(), set())
+    """
+    names = {cell: class_name(cell) for cell in set(cells)}
+    classes = {name for name in names.values() if name in ("na", "Na", "Null") or not _MISSING.fullmatch(name)}
+    if any(len(name) == 2 and name.isalpha() and name.isupper() for name in classes):
+        classes.add("NA")
+    if _minus_one_is_no_class(classes):
+        classes.remove("-1")
+    classes -= yet_to_be_labelled(classes)
+    return {cell for cell, name in names.items() if name not in classes}
+
+
+def yet_to_be_labelled(names: Collection[str]) -> set[str]:
+    """What labelling tools call the pictures that have no class. As one of two, it is a class: a jar with no label."""
+    return {name for name in names if name.casefold() in ("unlabeled", "unlabelled") and len(names) > 2}
+
+
+def _minus_one_is_no_class(classes: Collection[str]) -> bool:
+    """It is a class in -1, 1 and in -1, 0, 1, and on a scale that goes lower."""
+    return {"-1", "0", "1", "2"} <= set(classes) and "-2" not in classes
 
 
 def matched_classes(source: str, names: Collection[str], known_source: str, known: Collection[str]) -> dict[str, str]:

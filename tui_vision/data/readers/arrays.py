@@ -102,14 +102,14 @@ def _named_parts(source: str, keys: list[str], array: Callable[[str], Array], no
     label_key = {key: label for key, label in label_key.items() if is_part[key]}
     if not label_key or not (any(label_key.values()) or len(keys) == len(label_key)):
         return []
-    labelled = {key: label is not None for key, label in label_key.items()}
+    given = {key: array(label) for key, label in label_key.items() if label}
+    # Where a test part's labels are kept secret, they are all -1.
+    given = {key: values for key, values in given.items() if values.dtype.kind not in "if" or (values != -1).any()}
+    labelled = {key: key in given for key in label_key}
     sides = choose_parts(source, labelled, notes, lambda *_: "name them x_train, y_train, x_test and y_test")
     if unused := [key for key in keys if key not in (*label_key, *label_key.values())]:
         notes.append(f"{source}: left out {first_few(unused)}")
-    return [
-        Part(array(key), array(label) if (label := label_key[key]) else None, held_out)
-        for key, held_out in sides.items()
-    ]
+    return [Part(array(key), given.get(key), held_out) for key, held_out in sides.items()]
 
 
 def _by_size(path: Path, archive: Any) -> Part:

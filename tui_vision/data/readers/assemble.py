@@ -45,6 +45,7 @@ def assemble(
     if len(sizes := {"×".join(map(str, stack.shape[1:])) for stack in stacks}) > 1:
         raise InputError(f"{source}: its parts hold images of different sizes, {' and '.join(sorted(sizes))}")
     check_size(source, sum(map(len, stacks)), 0)
+    _check_one_range(source, stacks)
     images = stacks[0] if len(stacks) == 1 else np.concatenate(stacks)
 
     notes = list(notes)
@@ -86,8 +87,7 @@ def labelled_and_split(
     own_split = bool(classes and 0 < marked.sum() < len(marked))
     if own_split:
         train, held_out = everything[~marked], everything[marked]
-        if unseen := [classes[label] for label in sorted(set(labels[marked].tolist()) - set(labels[train].tolist()))]:
-            notes.append(f"{source}: no training image has these held-out classes: {first_few(unseen)}")
+        notes += _unseen_class_notes(source, classes, np.unique(labels[train]), np.unique(labels[held_out]))
     elif classes and len(classes) < len(labels):
         train, held_out = stratified_split(labels)
     else:  # unlabelled, or one image per class: nothing to spare for training
@@ -108,6 +108,26 @@ def square_shape(values: int) -> tuple[int, int] | None:
     """The square image that a row of so many values holds, if there is one."""
     side = math.isqrt(values)
     return (side, side) if side > 1 and side * side == values else None
+
+
+def _unseen_class_notes(source: str, classes: Sequence[str], trained: Array, held_out: Array) -> list[str]:
+    """A rare class may fall on one side by chance. Parts that number their classes differently are refused."""
+    unseen = [classes[label] for label in np.setdiff1d(held_out, trained)]
+    is_shifted = any(np.array_equal(trained + step, held_out) for step in (-1, 1))
+    if is_shifted or len(unseen) == len(held_out):
+        ours, theirs = (first_few([classes[label] for label in side]) for side in (trained, held_out))
+        raise InputError(f"{source}: its training classes are {ours}, but its held-out ones {theirs}; label both alike")
+    return [f"{source}: no training image has these held-out classes: {first_few(unseen)}"] if unseen else []
+
+
+def _check_one_range(source: str, stacks: Sequence[Array]) -> None:
+    """Refuse parts of which one is still in bytes and another was scaled down: that one would be all but black."""
+    if len(stacks) > 1:
+        dimmest, *_, brightest = sorted(float(stack.max()) for stack in stacks)
+        if 0 < 50 * dimmest < brightest <= 255:
+            raise InputError(
+                f"{source}: one part's values reach {dimmest:g} and another's {brightest:g}; scale them alike"
+            )
 
 
 def _folded(source: str, part: Part, shape: tuple[int, ...] | None) -> Array:

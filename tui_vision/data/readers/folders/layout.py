@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
-from tui_vision.data.labels import class_key
+from tui_vision.data.labels import class_key, yet_to_be_labelled
 from tui_vision.data.readers.folders.listing import Folder
 from tui_vision.data.readers.parts import role_of
 from tui_vision.data.reading import data_options
@@ -78,7 +78,8 @@ class FolderLayout:
             )
         if nests:
             self.notes.append(f"{self.source}: a class includes its subfolders, such as those of {nests[0].route}")
-        return {child.name: child for child in children}
+        unlabelled = yet_to_be_labelled([child.name for child in children])
+        return {child.name: child for child in children if child.name not in unlabelled}
 
     def options(self, train: Folder, held_out: Folder | None = None) -> str:
         """What to type to read these folders."""

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from tui_vision.core.arrays import Array
-from tui_vision.data.labels import LABEL_HEADINGS, class_name, is_missing
+from tui_vision.data.labels import LABEL_HEADINGS, class_name, missing_labels
 from tui_vision.data.readers.options import Request
 from tui_vision.data.readers.parts import role_of
 from tui_vision.data.readers.tables.columns import is_number
@@ -118,7 +118,7 @@ def labels_of_pictures(
     top = folder.absolute().as_posix()
 
     found: dict[str, tuple[int, str]] = {}  # how well the row fits, and its label
-    unmatched = []
+    unmatched, missing = [], missing_labels(labels)
     for name, label in zip(table.columns[key], labels, strict=True):
         candidates = by_stem.get(_stem(name), [])
         # A name in train.csv means the training picture, if the test pictures have the same names.
@@ -131,7 +131,7 @@ def labels_of_pictures(
             raise InputError(f"{path}: {name!r} could be {best[0]} or {best[1]}; write the folder before each name")
         if not best:
             unmatched.append(name)
-        elif not is_missing(label):
+        elif label not in missing:
             fit = fits[best[0]]
             earlier_fit, earlier = found.get(best[0], (-1, label))
             if fit == earlier_fit and class_name(earlier) != class_name(label):
