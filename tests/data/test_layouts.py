@@ -236,3 +236,48 @@ def test_a_mark_for_no_label_is_no_class(tmp_path, mark):
     dataset = load_source(Source(folder, options=ReadOptions(labels=f"{folder}/labels.csv")))
     assert (len(dataset.images), dataset.classes) == (12, ("0", "1", "2"))
     assert "skipped 6 pictures with no class" in dataset.notes[0]
+
+
+def one_hot(numbers):
+    rows = (f"{n}.png, {', '.join(str(int(n % 3 == place)) for place in range(3))}\n" for n in numbers)
+    return f"filename, {', '.join(CLASSES)}\n{''.join(rows)}".encode()
+
+
+OWN_FILES = {
+    "metadata.csv": table,
+    "metadata.jsonl": lambda numbers: table(numbers, '{{"file_name": "{n}.png", "label": "{c}"}}', header=""),
+    "_classes.csv": one_hot,
+}
+
+
+@pytest.mark.parametrize("zipped", [False, True])
+@pytest.mark.parametrize("name", OWN_FILES)
+def test_each_part_may_have_its_own_file_of_labels(tmp_path, name, zipped):
+    tables = {f"train/{name}": OWN_FILES[name](TRAIN), f"test/{name}": OWN_FILES[name](TEST)}
+    source = write(tmp_path / "set", split("train/{n}.png", "test/{n}.png") | tables, zipped)
+    advised = shlex.split(load_source(Source(source)).notes[-1])[-1]
+    assert_plain(load_source(Source(source, options=ReadOptions(labels=advised))))
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "fault"),
+    [
+        ("tags.csv", b"file,cat,dog\n0.png,1,1\n1.png,0,1\n", "cannot tell which of its columns"),
+        ("tags.jsonl", b'{"file_name": "0.png", "label": ["cat", "dog"]}', "one label on each line"),
+        ("list.jsonl", b'["0.png", "cat"]', "each line should be like"),
+        ("labels.xlsx", b"PK\0", "not read from this format"),
+    ],
+)
+def test_files_that_do_not_give_one_label_each_are_refused(tmp_path, name, content, fault):
+    folder = write(tmp_path, files_at("{n}.png", TRAIN) | {name: content})
+    with pytest.raises(InputError, match=fault):
+        load_source(Source(folder, options=ReadOptions(labels=f"{folder}/{name}")))
+
+
+def test_a_part_whose_own_file_has_no_labels_is_left_out(tmp_path):
+    names_only = table(OTHER, "{n}.png", header="file\n")
+    tables = {"train/metadata.csv": table(TRAIN), "val/metadata.csv": table(TEST), "test/metadata.csv": names_only}
+    folder = write(tmp_path, split("train/{n}.png", "val/{n}.png", "test/{n}.png") | tables)
+    dataset = load_source(Source(folder, options=ReadOptions(labels=f"{folder}/train/metadata.csv")))
+    assert_plain(dataset)
+    assert "test/metadata.csv: has one column" in dataset.notes[0]

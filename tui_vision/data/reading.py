@@ -3,6 +3,7 @@
 import gzip
 import io
 import os
+import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -38,6 +39,28 @@ def check_size(source: object, images: int, unpacked_bytes: int) -> None:
 def user_path(text: str) -> Path:
     """A path as typed, where no shell may have expanded its ~."""
     return Path(os.path.expanduser(text))  # noqa: PTH111 (Path.expanduser raises on a name such as ~draft.csv)
+
+
+def zip_holding(path: Path) -> Path | None:
+    """The zip file that a path names, or leads into, as photos.zip/train does."""
+    return next((above for above in (path, *path.parents) if above.suffix.lower() == ".zip" and above.is_file()), None)
+
+
+def read_text(path: Path) -> str:
+    """A file's text, which may be in a zip file, as photos.zip/train.csv is."""
+    with reading(path):
+        if not (archive := zip_holding(path.parent)):
+            check_size(path, 0, path.stat().st_size)
+            return path.read_text("utf-8-sig", "backslashreplace")
+        name = path.relative_to(archive).as_posix()
+        try:
+            with zipfile.ZipFile(archive) as opened:
+                check_size(path, 0, opened.getinfo(name).file_size)
+                return zipfile.Path(opened, name).read_text(encoding="utf-8-sig", errors="backslashreplace")
+        except KeyError:
+            raise InputError(f"{archive}: holds no file {name}") from None
+        except (zipfile.BadZipFile, RuntimeError) as error:
+            raise OSError(error) from error
 
 
 def sklearn_file(name: str) -> Path:

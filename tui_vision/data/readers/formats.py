@@ -6,12 +6,12 @@ from pathlib import Path
 
 from tui_vision.data.dataset import Dataset
 from tui_vision.data.readers.arrays import read_numpy, read_numpy_files
-from tui_vision.data.readers.folders.listing import Listing, list_folder, list_zip, zip_holding
+from tui_vision.data.readers.folders.listing import Listing, list_folder, list_zip
 from tui_vision.data.readers.idx import IDX_NAME, read_idx_folder
 from tui_vision.data.readers.options import Request
 from tui_vision.data.readers.parts import role_of
 from tui_vision.data.readers.tables.pixels import read_table
-from tui_vision.data.reading import PICTURE_SUFFIXES, TABLE_SUFFIXES, data_options, reading, user_path
+from tui_vision.data.reading import PICTURE_SUFFIXES, TABLE_SUFFIXES, data_options, reading, user_path, zip_holding
 from tui_vision.errors import InputError
 from tui_vision.text import first_few
 

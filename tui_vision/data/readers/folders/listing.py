@@ -42,11 +42,6 @@ class Listing:
     file_at: Callable[[str], PictureFile]
 
 
-def zip_holding(path: Path) -> Path | None:
-    """The zip file that a path names, or leads into, as photos.zip/train does."""
-    return next((above for above in (path, *path.parents) if above.suffix.lower() == ".zip" and above.is_file()), None)
-
-
 def list_folder(path: Path) -> Listing:
     above = {(status.st_dev, status.st_ino) for status in map(os.stat, path.absolute().parents)}
     names, count = {}, 0

@@ -16,7 +16,7 @@ from tui_vision.data.readers.folders.listing import Folder, Listing
 from tui_vision.data.readers.options import Request
 from tui_vision.data.readers.parts import choose_parts, role_of
 from tui_vision.data.readers.tables.labels import labels_of_pictures
-from tui_vision.data.reading import TABLE_SUFFIXES, skipped_notes
+from tui_vision.data.reading import TABLE_SUFFIXES, skipped_notes, user_path
 from tui_vision.errors import InputError
 from tui_vision.shell import shell_word
 from tui_vision.text import counted, first_few
@@ -60,7 +60,7 @@ def _labelled_routes(
     parts = layout.parts(listing.top)
     if request.options.labels is not None and not any(map(role_of, parts)):
         parts = {"": listing.top}  # The file gives the classes, so the folders need not mean anything.
-    labels, unclear = _labels_by_part(layout, parts, path, request)
+    labels, unclear = _labels_by_part(layout, parts, path, listing, request)
 
     def advice(train: str, held_out: str | None) -> str:
         if held_out is None:
@@ -94,7 +94,7 @@ def _labelled_routes(
 
 
 def _labels_by_part(
-    layout: FolderLayout, parts: dict[str, Folder], path: Path, request: Request
+    layout: FolderLayout, parts: dict[str, Folder], path: Path, listing: Listing, request: Request
 ) -> tuple[dict[str, _Labels], dict[str, InputError]]:
     """From --labels for a part whose pictures it lists, and otherwise from the part's folders.
 
@@ -119,12 +119,28 @@ def _labels_by_part(
     has_classes = all(len(set(some.values())) > 1 for some in labels.values())
     if request.options.labels is not None and not (request.two_sources and has_classes):
         routes = {name: part.routes() for name, part in parts.items()}
-        listed = labels_of_pictures(path, routes, request, layout.notes)
+        given = user_path(request.options.labels)
+        namesakes = _namesakes(given, path, parts, listing)
+        others = {name: routes[name] for name in parts if name not in namesakes}
+        listed = labels_of_pictures(given, path, others, request, layout.notes)
+        for name, file in namesakes.items():
+            try:
+                listed |= labels_of_pictures(file, path, {name: routes[name]}, request, layout.notes)
+            except InputError as error:  # A test part's file often has no labels.
+                layout.notes.append(str(error))
         for name in parts:
             if found := {route: listed[route] for route in routes[name] if route in listed}:
                 labels[name] = found
                 unclear.pop(name, None)
     return labels, unclear
+
+
+def _namesakes(given: Path, path: Path, parts: dict[str, Folder], listing: Listing) -> dict[str, Path]:
+    """If the file of labels is one part's own, as train/metadata.csv is, those of the other parts, by part."""
+    routes = {name: part.route + given.name for name, part in parts.items()}
+    files = {name: path / route for name, route in routes.items() if route in listing.others}
+    namesakes = {name: file for name, file in files.items() if file.parent.resolve() != given.parent.resolve()}
+    return namesakes if len(namesakes) < len(files) else {}
 
 
 def _unused_files(source: str, listing: Listing, request: Request, labelled: bool) -> list[str]:
@@ -134,7 +150,8 @@ def _unused_files(source: str, listing: Listing, request: Request, labelled: boo
         notes.append(f"{source}: skipped {counted(len(others), 'file')} not named as pictures, such as {others[0]}")
     if listing.empty:
         notes.append(f"{source}: skipped folders that are empty: {first_few(listing.empty)}")
-    tables = [route for route in others if route.lower().endswith(TABLE_SUFFIXES) and "readme" not in route.lower()]
+    suffixes = (*TABLE_SUFFIXES, ".jsonl")
+    tables = [route for route in others if route.lower().endswith(suffixes) and "readme" not in route.lower()]
     if tables and not labelled:
         likeliest = min(tables, key=lambda route: role_of(route) != "train")
         option = f"--labels {shell_word(str(Path(source, likeliest)))}"

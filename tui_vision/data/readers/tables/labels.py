@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import re
 import unicodedata
 from collections import defaultdict
@@ -17,7 +18,7 @@ from tui_vision.data.readers.options import Request
 from tui_vision.data.readers.parts import role_of
 from tui_vision.data.readers.tables.columns import is_number
 from tui_vision.data.readers.tables.delimiter import DELIMITERS, find_delimiter
-from tui_vision.data.reading import PICTURE_SUFFIXES, check_size, reading, user_path
+from tui_vision.data.reading import PICTURE_SUFFIXES, read_text, reading
 from tui_vision.errors import InputError
 from tui_vision.text import first_few
 
@@ -25,12 +26,14 @@ _KEY_HEADING = re.compile(r"(image|img|file|row|sample)?[ _-]?(id|idx|index|name
 _ROW_NAMES = ("", "unnamed: 0")  # the headings under which pandas and R write their own numbering
 _SUFFIX = re.compile(f"({'|'.join(map(re.escape, PICTURE_SUFFIXES))})$", re.IGNORECASE)
 _TOP_LINES = 120
+_UNREAD_SUFFIXES = (".json", ".xml", ".yaml", ".yml", ".xlsx", ".xls", ".ods", ".parquet", ".mat", ".npy", ".npz")
 
 
 @dataclass(frozen=True)
 class _Table:
     path: Path
     names: list[str]  # each column's heading, or else "column 1" and so on
+    headings: list[str]  # the same, in the letter case of the file
     columns: list[list[str]]
     label: int | None  # the column that the user or a heading names
 
@@ -49,7 +52,10 @@ class _Table:
         return [f"{self.path}: its column {name!r} does not decide what is held out; {advice}" for name in splits]
 
     def _label_column(self, keys: Sequence[int]) -> list[str]:
-        """The column that is named, or else the only one, or the only one of words, that is no key."""
+        """The column that is named, or else the only one, or the only one of words, that is no key.
+
+        Failing that, there may be a column for each class, with one 1 in each row.
+        """
         if self.label is not None:
             return self.columns[self.label]
         rest = [place for place, name in enumerate(self.names) if place not in keys and name not in _ROW_NAMES]
@@ -57,6 +63,10 @@ class _Table:
         for candidates in (rest, [] if self.names[0] != "column 1" else worded):
             if len(candidates) == 1:
                 return self.columns[candidates[0]]
+        rows = list(zip(*([class_name(cell) for cell in self.columns[place]] for place in rest), strict=True))
+        is_one_hot = rows and all(row.count("1") == 1 == len(row) - row.count("0") for row in rows)
+        if is_one_hot and self.names[0] != "column 1":
+            return [self.headings[rest[row.index("1")]] for row in rows]
         raise InputError(
             f"{self.path}: cannot tell which of its columns ({first_few(self.names)}) holds the labels; "
             "head it 'label', or choose with --label-column"
@@ -92,10 +102,9 @@ def labels_of_rows(path: Path, count: int, request: Request, notes: list[str]) -
 
 
 def labels_of_pictures(
-    folder: Path, parts: Mapping[str, list[str]], request: Request, notes: list[str]
+    path: Path, folder: Path, parts: Mapping[str, list[str]], request: Request, notes: list[str]
 ) -> dict[str, str]:
-    """The label of each picture that --labels lists, by its route. `parts` holds the routes in each part."""
-    path = user_path(request.options.labels or "")
+    """The label of each picture that the file lists, by its route. `parts` holds the routes in each part."""
     table = _read_table(path, request)
     by_stem: dict[str, list[tuple[str, str]]] = defaultdict(list)
     for part, routes in parts.items():
@@ -110,7 +119,7 @@ def labels_of_pictures(
 
     others = [place for place in range(len(table.names)) if place != table.label]
     if len(table.names) < 2:
-        raise InputError(f"{path}: has one column; for pictures it needs two, the file's name and its label")
+        raise InputError(f"{path}: has one column; for pictures it needs two, as in cat_01,cat: a name and a label")
     key = max(others, key=fitness)
     more_keys = [place for place in others if _KEY_HEADING.fullmatch(table.names[place])]
     labels = table.labels([key, *more_keys] if len(table.names) > 2 else [key])
@@ -142,7 +151,7 @@ def labels_of_pictures(
         raise InputError(f"{path}: its column of labels is empty")
     if found:
         request.obeyed.add("labels")
-        if len(parts) == 1:
+        if not any(map(role_of, parts)):
             notes += table.split_notes()
         if unmatched:
             notes.append(f"{path}: {len(unmatched):,} rows name no picture in {folder}, such as {unmatched[0]!r}")
@@ -151,28 +160,45 @@ def labels_of_pictures(
     return {route: class_name(label) for route, (_, label) in found.items()}
 
 
-def _read_table(path: Path, request: Request) -> _Table:
+def _read_rows(path: Path) -> list[list[str]]:
+    text = read_text(path)
+    if path.suffix.lower() in _UNREAD_SUFFIXES:
+        raise InputError(f"{path}: labels are not read from this format; save them as CSV, headed file,label")
+    if "\0" in text:
+        raise InputError(f"{path}: not UTF-8 text; save the labels as CSV UTF-8")
+    if path.suffix.lower() == ".jsonl":
+        return _json_rows(path, text)
     with reading(path):
-        check_size(path, 0, path.stat().st_size)
-        text = path.read_text("utf-8-sig", "backslashreplace")
-        if "\0" in text:
-            raise InputError(f"{path}: not UTF-8 text; save the labels as CSV UTF-8")
-        if path.suffix.lower() in (".json", ".jsonl", ".xml", ".yaml", ".yml"):
-            raise InputError(f"{path}: labels are not read from this format; save them as CSV, headed file,label")
         lines = [line for line in io.StringIO(text) if line.strip(DELIMITERS + '"\n')]
         # A label may hold spaces, so they separate only what follows a file's name, as in ImageNet's lists.
         spaced = bool(lines) and bool(_SUFFIX.search(lines[-1].split(" ")[0].strip()))
         delimiter = find_delimiter(lines[:_TOP_LINES], 2, DELIMITERS if spaced else DELIMITERS.strip(" "))
         try:
-            rows = [
+            return [
                 [cell.strip() for cell in row] for row in csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
             ]
         except csv.Error as error:
             raise OSError(error) from error
 
+
+def _json_rows(path: Path, text: str) -> list[list[str]]:
+    """A header and rows, from the one object on each line that Hugging Face's metadata.jsonl has."""
+    try:
+        records = [json.loads(line) for line in io.StringIO(text) if line.strip()]
+        header = list(dict.fromkeys(key for record in records for key in record.keys()))  # noqa: SIM118 (no lists)
+    except (ValueError, AttributeError, RecursionError) as error:
+        raise InputError(f'{path}: each line should be like {{"file_name": "1.png", "label": "cat"}}') from error
+    rows = [[record.get(key) for key in header] for record in records]
+    if any(isinstance(cell, list | dict) for row in rows for cell in row):
+        raise InputError(f"{path}: holds lists or objects; keep just a file's name and one label on each line")
+    return [header, *(["" if cell is None else str(cell) for cell in row] for row in rows)]
+
+
+def _read_table(path: Path, request: Request) -> _Table:
+    rows = _read_rows(path)
     choice = (request.options.label_column or "").strip().casefold()
     above = next((place + 1 for place, row in enumerate(rows[:10]) if _is_header(row, choice)), 0)
-    header = [cell.casefold() for cell in rows[above - 1]] if above else []
+    header = list(rows[above - 1]) if above else []
     rows = [row for row in rows[above:] if not above or row != rows[above - 1]]  # joined files repeat the header
     if not rows:
         raise InputError(f"{path}: holds no labels")
@@ -180,15 +206,14 @@ def _read_table(path: Path, request: Request) -> _Table:
         header.insert(0, "")
     width = max(map(len, rows))
     if header and (long := next((row for row in rows if any(row[len(header) :])), None)):
-        raise InputError(
-            f"{path}: the row of {long[0]!r} has more cells than the header; quote a label with {delimiter!r}"
-        )
+        raise InputError(f"{path}: the row of {long[0]!r} has more cells than the header; put its label in quotes")
     columns = [["".join(row[place : place + 1]) for row in rows] for place in range(width)]
     used = [place for place in range(width) if any(columns[place] + header[place : place + 1])]
-    names = [
+    headings = [
         "".join(header[place : place + 1]) if header else f"column {number}" for number, place in enumerate(used, 1)
     ]
-    return _Table(path, names, [columns[place] for place in used], _named_label(path, names, choice, request))
+    names = [heading.casefold() for heading in headings]
+    return _Table(path, names, headings, [columns[place] for place in used], _named_label(path, names, choice, request))
 
 
 def _is_header(row: list[str], choice: str) -> bool:
