@@ -61,6 +61,18 @@ def test_predict_reports_blank_and_bad_pictures_and_keeps_the_rest(run, tmp_path
     assert "\x1b" not in run("predict --model pixels 'zero\x1b[2J.png'")
 
 
+def test_predict_takes_the_pictures_below_a_folder(run, tmp_path):
+    (tmp_path / "scans/more").mkdir(parents=True)
+    (tmp_path / "scans/notes.txt").write_text("no")
+    run("predict --model pixels scans", code=2)
+    assert "scans: holds no pictures" in run.err
+    for name, index in (("scans/a.png", 10), ("scans/more/b.png", 11)):
+        Image.fromarray((DIGITS.images[index] * 15.9).astype(np.uint8)).save(name)
+    rows = run("predict --json --model pixels scans")
+    assert [(row["file"], row["label"]) for row in rows] == [("scans/a.png", "0"), ("scans/more/b.png", "1")]
+    assert "notes.txt" in run.err
+
+
 def test_real_handwriting(run, public_data, warm_cache):
     files = sorted((public_data / "handwriting").glob("*.png"))
     rows = run(f"predict --json --model robust {shlex.join(map(str, files))}")

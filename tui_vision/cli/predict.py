@@ -11,7 +11,9 @@ from tui_vision.cli.output import emit, emit_json_list
 from tui_vision.cli.workspace import Workspace, feeding_lines, workspace
 from tui_vision.core import Array
 from tui_vision.core.workers import in_parallel
-from tui_vision.data import Dataset, pictures_as_data, prepare, read_picture
+from tui_vision.data import SAMPLE_PHOTOS, Dataset, pictures_as_data, prepare, read_picture
+from tui_vision.data.readers.folders.listing import list_folder, not_pictures_note
+from tui_vision.data.reading import reading, user_path
 from tui_vision.errors import InputError
 from tui_vision.models import Model
 from tui_vision.models.user import feeding_json
@@ -37,7 +39,7 @@ class _Figure(NamedTuple):
 
 
 def add_arguments(parser: CommandParser) -> None:
-    parser.add("files", nargs="+", metavar="FILE", help="pictures, or china or flower")
+    parser.add("files", nargs="+", metavar="FILE", help="pictures, folders of them, or china or flower")
     parser.add_options([*DATA_OPTIONS, *MODEL_OPTIONS, "alter", "border", "skip"], everyday=("data", "model", "alter"))
     top_help = f"list the N likeliest classes (default: 1, or {_USUAL_TOP} with many classes or no data set)"
     parser.add("--top", type=int, metavar="N", help=top_help, everyday=True)
@@ -53,6 +55,7 @@ def run(arguments: Namespace) -> int:
         raise InputError(f"--top must be at least 1; got {arguments.top}")
     with workspace(arguments, for_pictures=True) as work:
         work.alteration("wrap")  # A mistake in it is named before any model is trained.
+        files = [file for source in arguments.files for file in _pictures_at(source, work)]
         models = work.each_model(lambda _, model: model)
         if models and not any(_reads_figures(work, name, model) for name, model in models.items()):
             refuse(work.given, ["skip"], "is for models that read prepared figures, such as digits; give one")
@@ -61,13 +64,27 @@ def run(arguments: Namespace) -> int:
                 work.warn(
                     f"{name} gets the pictures as they are; to prepare handwriting, give its training data as --data"
                 )
-        parts = _rows_in_parts(work, models, arguments.files, arguments.top)
+        parts = _rows_in_parts(work, models, files, arguments.top)
         if arguments.json:
             emit_json_list(parts)
-        elif _emit_table(parts, arguments.files, arguments.ascii):
+        elif _emit_table(parts, files, arguments.ascii):
             feedings = {name: model.feeding for name, model in models.items()}
             emit(feeding_lines(feedings, arguments.ascii), arguments.ascii)
     return work.exit_code
+
+
+def _pictures_at(source: str, work: Workspace) -> list[str]:
+    """The picture itself, or all those below a folder, which may be too many for a shell to list."""
+    path = user_path(source)
+    with reading(source):
+        if not source or source in SAMPLE_PHOTOS or not path.is_dir():
+            return [source]
+        listing = list_folder(path)
+    if not (routes := listing.top.routes()):
+        raise InputError(f"{source}: holds no pictures")
+    if listing.others:
+        work.warn(not_pictures_note(source, listing.others))
+    return [str(path / route) for route in routes]
 
 
 def _rows_in_parts(

@@ -14,6 +14,7 @@ from tui_vision.data.labels import in_natural_order, natural_order
 from tui_vision.data.pictures.places import Packed, PictureFile
 from tui_vision.data.reading import PICTURE_SUFFIXES, check_size
 from tui_vision.errors import InputError
+from tui_vision.text import counted
 
 _SYSTEM_NAMES = {"__MACOSX", "__pycache__", "@eaDir", "Thumbs.db", "desktop.ini", "Icon\r"}
 _DEEPEST = 100
@@ -40,6 +41,10 @@ class Listing:
     others: list[str]  # the routes of files that are not named as pictures
     empty: list[str]  # the routes of folders that hold nothing
     file_at: Callable[[str], PictureFile]
+
+
+def not_pictures_note(source: str, routes: list[str]) -> str:
+    return f"{source}: skipped {counted(len(routes), 'file')} not named as pictures, such as {routes[0]}"
 
 
 def list_folder(path: Path) -> Listing:

@@ -12,7 +12,7 @@ from tui_vision.data.pictures.lazy import LazyImages
 from tui_vision.data.pictures.stacking import is_quick_to_read, lazy_stack, read_all
 from tui_vision.data.readers.assemble import labelled_and_split, range_notes
 from tui_vision.data.readers.folders.layout import FolderLayout
-from tui_vision.data.readers.folders.listing import Folder, Listing
+from tui_vision.data.readers.folders.listing import Folder, Listing, not_pictures_note
 from tui_vision.data.readers.options import Request
 from tui_vision.data.readers.parts import choose_parts, role_of
 from tui_vision.data.readers.tables.labels import labels_of_pictures
@@ -147,7 +147,7 @@ def _unused_files(source: str, listing: Listing, request: Request, labelled: boo
     notes = []
     labels_name = Path(request.options.labels or "").name
     if others := [route for route in listing.others if route.rpartition("/")[2] != labels_name]:
-        notes.append(f"{source}: skipped {counted(len(others), 'file')} not named as pictures, such as {others[0]}")
+        notes.append(not_pictures_note(source, others))
     if listing.empty:
         notes.append(f"{source}: skipped folders that are empty: {first_few(listing.empty)}")
     suffixes = (*TABLE_SUFFIXES, ".jsonl")
