@@ -281,3 +281,38 @@ def test_a_part_whose_own_file_has_no_labels_is_left_out(tmp_path):
     dataset = load_source(Source(folder, options=ReadOptions(labels=f"{folder}/train/metadata.csv")))
     assert_plain(dataset)
     assert "test/metadata.csv: has one column" in dataset.notes[0]
+
+
+SPLITS = {"split": ("train", "test", "val"), "set": ("Training", "Valid", "unused"), "is_valid": ("False", "True")}
+
+
+def with_a_split_column(tmp_path, kind, heading, words):
+    """The rows are in no order, and the third word is for the images that should be left out."""
+    numbers = random.Random(0).sample(range(6 + 6 * len(words)), 6 + 6 * len(words))
+    ends = {n: f"{CLASSES[n % 3]},{words[max(0, n // 6 - 1)]}\n" for n in numbers}
+    file = tmp_path / "rows.csv"
+    if kind == "pixels":
+        rows = "".join(f"{','.join(map(str, IMAGES[n].ravel()))},{end}" for n, end in ends.items())
+        file.write_text(f"{','.join(f'p{place}' for place in range(16))},label,{heading}\n{rows}")
+        return load_source(Source(str(file)))
+    file.write_text(f"id,animal,{heading}\n" + "".join(f"{n},{end}" for n, end in ends.items()))
+    np.save(tmp_path / "x.npy", IMAGES[: len(numbers)])
+    kaggle = files_at("train/{n}.png", numbers) | {"test/unknown.png": FILES[0]}
+    folder = write(tmp_path / "set", kaggle if kind == "kaggle" else files_at("{n}.png", numbers))
+    source = str(tmp_path / "x.npy") if kind == "array" else folder
+    return load_source(Source(source, options=ReadOptions(labels=str(file))))
+
+
+@pytest.mark.parametrize("kind", ["pictures", "kaggle", "array", "pixels"])
+@pytest.mark.parametrize("heading", SPLITS)
+def test_a_column_of_parts_decides_what_is_held_out(tmp_path, kind, heading):
+    dataset = with_a_split_column(tmp_path, kind, heading, SPLITS[heading])
+    assert_plain(dataset)
+    assert any(f"column {heading!r} decides" in note for note in dataset.notes)
+
+
+@pytest.mark.parametrize("kind", ["pictures", "array", "pixels"])
+@pytest.mark.parametrize("words", [("a", "b"), ("train", "test1", "test2")])
+def test_a_column_of_parts_that_does_not_tell_is_refused(tmp_path, kind, words):
+    with pytest.raises(InputError, match="write train and test"):
+        with_a_split_column(tmp_path, kind, "split", words)

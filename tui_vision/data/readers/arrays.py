@@ -11,7 +11,7 @@ import numpy as np
 
 from tui_vision.core.arrays import Array
 from tui_vision.data.dataset import Dataset
-from tui_vision.data.readers.assemble import Part, assemble_as_asked
+from tui_vision.data.readers.assemble import Part, assemble_as_asked, split_by_rows
 from tui_vision.data.readers.options import Request
 from tui_vision.data.readers.parts import choose_parts, role_of, words_of
 from tui_vision.data.readers.tables.labels import labels_of_rows
@@ -50,9 +50,11 @@ def _assemble(source: str, parts: list[Part], request: Request, notes: list[str]
             raise InputError(f"{path}: cannot label both --data and --test-data; save each with its labels in an .npz")
         request.obeyed.add("labels")
         count = len(parts[0].images)
-        is_array = path.suffix.lower() in (".npy", ".npz")
-        labels = _only_array(path, _LABEL_WORDS) if is_array else labels_of_rows(path, count, request, notes)
-        parts = [parts[0]._replace(labels=labels)]
+        if path.suffix.lower() in (".npy", ".npz"):
+            labels, split = _only_array(path, _LABEL_WORDS), None
+        else:
+            labels, split = labels_of_rows(path, count, request, notes)
+        parts = [split_by_rows(source, parts[0]._replace(labels=labels), split, notes)]
     return assemble_as_asked(source, parts, request, notes)
 
 

@@ -11,6 +11,7 @@ from tui_vision.data.dataset import UNLABELLED, Dataset
 from tui_vision.data.labels import find_classes, one_label_each
 from tui_vision.data.pictures.lazy import LazyImages
 from tui_vision.data.readers.options import Request
+from tui_vision.data.readers.parts import SPLIT_ADVICE, choose_parts
 from tui_vision.data.reading import check_size
 from tui_vision.data.split import stratified_split
 from tui_vision.data.values import BLOCK, black_and_white, compact, grey_stack, has_colour, on_a_ground
@@ -25,7 +26,7 @@ class Part(NamedTuple):
 
     images: Array
     labels: Array | None
-    held_out: bool = False
+    held_out: bool | Array = False  # for all of them, or for each
 
 
 def assemble(
@@ -60,7 +61,7 @@ def assemble(
     labels = None
     if any(part.labels is not None for part in parts):
         labels = [label for part in parts for label in one_label_each(source, part.labels, len(part.images))]
-    held_out = np.repeat([part.held_out for part in parts], [len(stack) for stack in stacks])
+    held_out = np.concatenate([np.broadcast_to(part.held_out, len(part.images)) for part in parts])
     return labelled_and_split(source, compact(images), labels, held_out, (black, white), notes)
 
 
@@ -71,6 +72,15 @@ def assemble_as_asked(source: str, parts: Sequence[Part], request: Request, note
     if shape and dataset.shape == shape[:2]:
         request.obeyed.add("image_shape")
     return dataset
+
+
+def split_by_rows(source: str, part: Part, names: Sequence[str] | None, notes: list[str]) -> Part:
+    """Obey a table that names each image's part, if it does. The images keep their order."""
+    if names is None or part.labels is None:
+        return part
+    sides = choose_parts(source, dict.fromkeys(names, True), notes, lambda *_: SPLIT_ADVICE)
+    kept = np.array([name in sides for name in names])
+    return Part(part.images[kept], part.labels[kept], np.array([sides[name] for name in names if name in sides]))
 
 
 def labelled_and_split(

@@ -1,7 +1,7 @@
 """Which part of a source is for training and which is held out. This is the only thing that names decide."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Literal
 
 from tui_vision.errors import InputError
@@ -15,6 +15,9 @@ _ROLES: dict[str, Role] = {
     **dict.fromkeys(("val", "valid", "validation", "validate", "dev"), "val"),
 }
 _FILLER = re.compile(r"(data)?sets?$|data$|images?$|imgs?$|split$")
+_TRUTHS = {"true": True, "1": True, "false": False, "0": False}
+_MOST_PARTS = 8  # A column with more values may be of paths, such as train/1.png.
+SPLIT_ADVICE = "in the column that names the parts, write train and test"
 
 
 def words_of(name: str) -> list[str]:
@@ -34,6 +37,29 @@ def role_of(name: str) -> Role | None:
     if roles == {"train", "val"}:
         return "train"
     return roles.pop() if len(roles) == 1 else None
+
+
+def parts_of_rows(source: object, heading: str, cells: Sequence[str]) -> list[str] | None:
+    """The part that each row is in, if this column of a table splits the rows.
+
+    >>> parts_of_rows("", "set", ["Train", "val"]), parts_of_rows("", "is_valid", ["True", "False"])
+    (['train', 'val'], ['val', 'train'])
+    """
+    values = {cell.casefold() for cell in set(cells)}
+    if not 1 < len(values) <= _MOST_PARTS:
+        return None
+    if len({role_of(value) for value in values} - {None}) > 1 and not any("." in value for value in values):
+        return [cell.casefold() or "(blank)" for cell in cells]
+    if words_of(heading)[:1] == ["is"] and (role := role_of(heading)) and values <= _TRUTHS.keys():
+        other = "test" if role == "train" else "train"
+        return [role if _TRUTHS[cell.casefold()] else other for cell in cells]
+    if heading in ("split", "partition"):
+        raise InputError(f"{source}: its column {heading!r} does not say which rows to hold out; write train and test")
+    return None
+
+
+def split_note(source: object, heading: str) -> str:
+    return f"{source}: its column {heading!r} decides what is held out"
 
 
 def choose_parts(

@@ -14,7 +14,7 @@ from tui_vision.data.readers.assemble import labelled_and_split, range_notes
 from tui_vision.data.readers.folders.layout import FolderLayout
 from tui_vision.data.readers.folders.listing import Folder, Listing, not_pictures_note
 from tui_vision.data.readers.options import Request
-from tui_vision.data.readers.parts import choose_parts, role_of
+from tui_vision.data.readers.parts import SPLIT_ADVICE, choose_parts, role_of
 from tui_vision.data.readers.tables.labels import labels_of_pictures
 from tui_vision.data.reading import TABLE_SUFFIXES, skipped_notes, user_path
 from tui_vision.errors import InputError
@@ -60,9 +60,13 @@ def _labelled_routes(
     parts = layout.parts(listing.top)
     if request.options.labels is not None and not any(map(role_of, parts)):
         parts = {"": listing.top}  # The file gives the classes, so the folders need not mean anything.
-    labels, unclear = _labels_by_part(layout, parts, path, listing, request)
+    labels, unclear, part_of = _labels_by_part(layout, parts, path, listing, request)
+    if part_of:
+        parts, labels, unclear = _regrouped(parts, labels, unclear, part_of)
 
     def advice(train: str, held_out: str | None) -> str:
+        if part_of:
+            return SPLIT_ADVICE
         if held_out is None:
             return f"choose one, as in {layout.options(parts[train])}"
         return (
@@ -95,13 +99,15 @@ def _labelled_routes(
 
 def _labels_by_part(
     layout: FolderLayout, parts: dict[str, Folder], path: Path, listing: Listing, request: Request
-) -> tuple[dict[str, _Labels], dict[str, InputError]]:
+) -> tuple[dict[str, _Labels], dict[str, InputError], dict[str, str]]:
     """From --labels for a part whose pictures it lists, and otherwise from the part's folders.
 
     A part whose folders are unclear gets an error in place of labels, which matters only if that part is read.
+    Last comes each picture's part, if --labels has a column for that.
     """
     labels: dict[str, _Labels] = {name: {} for name in parts}
     unclear: dict[str, InputError] = {}
+    part_of: dict[str, str] = {}
     known = set(map(class_key, request.known_classes))
     for name in sorted(parts, key=lambda name: role_of(name) != "train"):
         try:
@@ -122,17 +128,32 @@ def _labels_by_part(
         given = user_path(request.options.labels)
         namesakes = _namesakes(given, path, parts, listing)
         others = {name: routes[name] for name in parts if name not in namesakes}
-        listed = labels_of_pictures(given, path, others, request, layout.notes)
+        listed, part_of = labels_of_pictures(given, path, others, request, layout.notes)
         for name, file in namesakes.items():
             try:
-                listed |= labels_of_pictures(file, path, {name: routes[name]}, request, layout.notes)
+                more, their_parts = labels_of_pictures(file, path, {name: routes[name]}, request, layout.notes)
+                listed, part_of = listed | more, part_of | their_parts
             except InputError as error:  # A test part's file often has no labels.
                 layout.notes.append(str(error))
         for name in parts:
             if found := {route: listed[route] for route in routes[name] if route in listed}:
                 labels[name] = found
                 unclear.pop(name, None)
-    return labels, unclear
+    return labels, unclear, part_of
+
+
+def _regrouped(
+    parts: dict[str, Folder], labels: dict[str, _Labels], unclear: dict[str, InputError], part_of: dict[str, str]
+) -> tuple[dict[str, Folder], dict[str, _Labels], dict[str, InputError]]:
+    """Move the listed pictures to the parts that their rows name. Other parts stay, with a slash after their names."""
+    unlisted = [name for name in parts if part_of.keys().isdisjoint(labels[name])]
+    new_parts = {f"{name}/": parts[name] for name in unlisted}
+    new_labels = {f"{name}/": labels[name] for name in unlisted}
+    for route, label in (pair for some in labels.values() for pair in some.items()):
+        if name := part_of.get(route):
+            new_parts.setdefault(name, Folder(name, "")).pictures.append(route)
+            new_labels.setdefault(name, {})[route] = label
+    return new_parts, new_labels, {f"{name}/": error for name, error in unclear.items()}
 
 
 def _namesakes(given: Path, path: Path, parts: dict[str, Folder], listing: Listing) -> dict[str, Path]:

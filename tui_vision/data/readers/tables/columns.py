@@ -26,7 +26,7 @@ class Columns:
     width: int
     label: int | None  # None if there is none, or if only the values can tell
     pixels: list[int]
-    ignored: list[str]  # the names of the columns of text that are not the label
+    text: dict[int, str]  # the names of the columns of text that are not the label, by place
 
 
 def find_columns(path: Path, lines: Sequence[str], label_column: str | None) -> Columns:
@@ -69,7 +69,7 @@ def find_columns(path: Path, lines: Sequence[str], label_column: str | None) -> 
         width,
         label,
         pixels,
-        ignored=[names[place] if names else f"column {place + 1}" for place in text if place != label],
+        text={place: names[place] if names else f"column {place + 1}" for place in text if place != label},
     )
 
 

@@ -1,13 +1,11 @@
 """A file of labels. Where it says which image each is for, that decides, and not the order of its rows."""
 
-import csv
-import io
-import json
 import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -15,18 +13,14 @@ import numpy as np
 from tui_vision.core.arrays import Array
 from tui_vision.data.labels import LABEL_HEADINGS, class_name, missing_labels
 from tui_vision.data.readers.options import Request
-from tui_vision.data.readers.parts import role_of
+from tui_vision.data.readers.parts import parts_of_rows, role_of, split_note
 from tui_vision.data.readers.tables.columns import is_number
-from tui_vision.data.readers.tables.delimiter import DELIMITERS, find_delimiter
-from tui_vision.data.reading import PICTURE_SUFFIXES, read_text, reading
+from tui_vision.data.readers.tables.rows import PICTURE_SUFFIX, read_rows
 from tui_vision.errors import InputError
 from tui_vision.text import first_few
 
 _KEY_HEADING = re.compile(r"(image|img|file|row|sample)?[ _-]?(id|idx|index|name|path|number)|image|img|file|fname")
 _ROW_NAMES = ("", "unnamed: 0")  # the headings under which pandas and R write their own numbering
-_SUFFIX = re.compile(f"({'|'.join(map(re.escape, PICTURE_SUFFIXES))})$", re.IGNORECASE)
-_TOP_LINES = 120
-_UNREAD_SUFFIXES = (".json", ".xml", ".yaml", ".yml", ".xlsx", ".xls", ".ods", ".parquet", ".mat", ".npy", ".npz")
 
 
 @dataclass(frozen=True)
@@ -38,7 +32,7 @@ class _Table:
     label: int | None  # the column that the user or a heading names
 
     def labels(self, keys: Sequence[int]) -> list[str]:
-        labels = self._label_column(keys)
+        labels = self._label_column([*keys, *self.splits])
         spellings: dict[str, str] = {}
         for label in dict.fromkeys(map(class_name, labels)):
             plain = unicodedata.normalize("NFKC", label).casefold().rstrip(".")
@@ -46,10 +40,19 @@ class _Table:
                 raise InputError(f"{self.path}: has both {spellings[plain]!r} and {label!r}; spell each class one way")
         return labels
 
-    def split_notes(self) -> list[str]:
-        splits = [name for name, column in zip(self.names, self.columns, strict=True) if all(map(role_of, set(column)))]
-        advice = "to keep that split, put the parts in train/ and test/"
-        return [f"{self.path}: its column {name!r} does not decide what is held out; {advice}" for name in splits]
+    @cached_property
+    def splits(self) -> dict[int, list[str]]:
+        """The part that each row is in, by the place of the column that says so."""
+        others = [place for place in range(len(self.names)) if place != self.label]
+        found = {place: parts_of_rows(self.path, self.names[place], self.columns[place]) for place in others}
+        return {place: parts for place, parts in found.items() if parts}
+
+    def split(self, notes: list[str]) -> list[str] | None:
+        if len(self.splits) > 1:
+            names = first_few([self.names[place] for place in self.splits])
+            raise InputError(f"{self.path}: its columns {names} each say which rows to hold out; keep one")
+        notes += [split_note(self.path, self.names[place]) for place in self.splits]
+        return next(iter(self.splits.values()), None)
 
     def _label_column(self, keys: Sequence[int]) -> list[str]:
         """The column that is named, or else the only one, or the only one of words, that is no key.
@@ -73,8 +76,8 @@ class _Table:
         )
 
 
-def labels_of_rows(path: Path, count: int, request: Request, notes: list[str]) -> Array:
-    """The label of each of an array's images."""
+def labels_of_rows(path: Path, count: int, request: Request, notes: list[str]) -> tuple[Array, list[str] | None]:
+    """The label of each of an array's images, and its part if a column gives that."""
     table = _read_table(path, request)
     if len(table.columns[0]) != count:
         raise InputError(f"{path}: holds {len(table.columns[0]):,} labels for {count:,} images; each image needs one")
@@ -91,20 +94,24 @@ def labels_of_rows(path: Path, count: int, request: Request, notes: list[str]) -
     if not shuffled:
         if unused := [table.names[place] for place in deciding if place not in numberings]:
             notes.append(f"{path}: took its rows in order, since {unused[0]!r} does not number the images")
-        return labels
+        return labels, table.split(notes)
     key = shuffled[0]
     if len(deciding) > 1 or key not in numberings or table.names[key] in _ROW_NAMES:
         raise InputError(
             f"{path}: its column {table.names[key]!r} is out of order, and may not be the place of each image; "
             "keep one column 'id' that numbers the images from 0 or 1, or none if the rows are in the images' order"
         )
-    return np.asarray(labels[np.argsort(numbers[key])])
+    order, split = np.argsort(numbers[key]), table.split(notes)
+    return np.asarray(labels[order]), split and [split[row] for row in order]
 
 
 def labels_of_pictures(
     path: Path, folder: Path, parts: Mapping[str, list[str]], request: Request, notes: list[str]
-) -> dict[str, str]:
-    """The label of each picture that the file lists, by its route. `parts` holds the routes in each part."""
+) -> tuple[dict[str, str], dict[str, str]]:
+    """By route, the label of each picture that the file lists, and its part if a column gives that.
+
+    `parts` holds the routes in each part of the folder.
+    """
     table = _read_table(path, request)
     by_stem: dict[str, list[tuple[str, str]]] = defaultdict(list)
     for part, routes in parts.items():
@@ -115,7 +122,7 @@ def labels_of_pictures(
         column, name = table.columns[place], table.names[place]
         matches = len(by_stem.keys() & set(map(_stem, column)))
         is_unique = 2 * len(set(column)) > len(column)
-        return bool(_SUFFIX.search(column[-1])), name not in _ROW_NAMES, is_unique, matches
+        return bool(PICTURE_SUFFIX.search(column[-1])), name not in _ROW_NAMES, is_unique, matches
 
     others = [place for place in range(len(table.names)) if place != table.label]
     if len(table.names) < 2:
@@ -128,11 +135,13 @@ def labels_of_pictures(
 
     found: dict[str, tuple[int, str]] = {}  # how well the row fits, and its label
     unmatched, missing = [], missing_labels(labels)
-    for name, label in zip(table.columns[key], labels, strict=True):
+    split, part_of = table.split(notes), {}
+    for row, (name, label) in enumerate(zip(table.columns[key], labels, strict=True)):
+        role = role_of(split[row]) if split else file_role
         candidates = by_stem.get(_stem(name), [])
         # A name in train.csv means the training picture, if the test pictures have the same names.
         fits = {
-            route: 2 * _shared_ending(name, f"{top}/{route}") + int(role_of(part) == file_role is not None)
+            route: 2 * _shared_ending(name, f"{top}/{route}") + int(role_of(part) == role is not None)
             for route, part in candidates
         }
         best = [route for route, fit in fits.items() if fit == max(fits.values())]
@@ -147,55 +156,21 @@ def labels_of_pictures(
                 raise InputError(f"{path}: gives {best[0]} two labels, {earlier!r} and {label!r}; keep one")
             if fit > earlier_fit:
                 found[best[0]] = fit, label
+                if split:
+                    part_of[best[0]] = split[row]
     if len(unmatched) < len(labels) and not found:
         raise InputError(f"{path}: its column of labels is empty")
     if found:
         request.obeyed.add("labels")
-        if not any(map(role_of, parts)):
-            notes += table.split_notes()
         if unmatched:
             notes.append(f"{path}: {len(unmatched):,} rows name no picture in {folder}, such as {unmatched[0]!r}")
     elif not request.two_sources:
         raise InputError(f"{path}: names none of the pictures in {folder}; its first is {table.columns[key][0]!r}")
-    return {route: class_name(label) for route, (_, label) in found.items()}
-
-
-def _read_rows(path: Path) -> list[list[str]]:
-    text = read_text(path)
-    if path.suffix.lower() in _UNREAD_SUFFIXES:
-        raise InputError(f"{path}: labels are not read from this format; save them as CSV, headed file,label")
-    if "\0" in text:
-        raise InputError(f"{path}: not UTF-8 text; save the labels as CSV UTF-8")
-    if path.suffix.lower() == ".jsonl":
-        return _json_rows(path, text)
-    with reading(path):
-        lines = [line for line in io.StringIO(text) if line.strip(DELIMITERS + '"\n')]
-        # A label may hold spaces, so they separate only what follows a file's name, as in ImageNet's lists.
-        spaced = bool(lines) and bool(_SUFFIX.search(lines[-1].split(" ")[0].strip()))
-        delimiter = find_delimiter(lines[:_TOP_LINES], 2, DELIMITERS if spaced else DELIMITERS.strip(" "))
-        try:
-            return [
-                [cell.strip() for cell in row] for row in csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-            ]
-        except csv.Error as error:
-            raise OSError(error) from error
-
-
-def _json_rows(path: Path, text: str) -> list[list[str]]:
-    """A header and rows, from the one object on each line that Hugging Face's metadata.jsonl has."""
-    try:
-        records = [json.loads(line) for line in io.StringIO(text) if line.strip()]
-        header = list(dict.fromkeys(key for record in records for key in record.keys()))  # noqa: SIM118 (no lists)
-    except (ValueError, AttributeError, RecursionError) as error:
-        raise InputError(f'{path}: each line should be like {{"file_name": "1.png", "label": "cat"}}') from error
-    rows = [[record.get(key) for key in header] for record in records]
-    if any(isinstance(cell, list | dict) for row in rows for cell in row):
-        raise InputError(f"{path}: holds lists or objects; keep just a file's name and one label on each line")
-    return [header, *(["" if cell is None else str(cell) for cell in row] for row in rows)]
+    return {route: class_name(label) for route, (_, label) in found.items()}, part_of
 
 
 def _read_table(path: Path, request: Request) -> _Table:
-    rows = _read_rows(path)
+    rows = read_rows(path)
     choice = (request.options.label_column or "").strip().casefold()
     above = next((place + 1 for place, row in enumerate(rows[:10]) if _is_header(row, choice)), 0)
     header = list(rows[above - 1]) if above else []
@@ -220,7 +195,7 @@ def _is_header(row: list[str], choice: str) -> bool:
     cells = [cell.casefold() for cell in row if cell]
     if len(cells) == 1:  # A lone y is a label.
         return len(cells[0]) > 1 and cells[0] in (*LABEL_HEADINGS, choice)
-    has_data = any(_SUFFIX.search(cell) for cell in cells) or any(map(is_number, cells[:1]))
+    has_data = any(PICTURE_SUFFIX.search(cell) for cell in cells) or any(map(is_number, cells[:1]))
     return not has_data and any(cell in (*LABEL_HEADINGS, choice) or _KEY_HEADING.fullmatch(cell) for cell in cells)
 
 
@@ -250,7 +225,7 @@ def _steps(path: str) -> list[str]:
 
 def _stem(path: str) -> str:
     """What a file's name and a row's key must share. Tables leave out suffixes, and spreadsheets drop leading zeros."""
-    stem = class_name(_SUFFIX.sub("", _steps(path)[-1]))
+    stem = class_name(PICTURE_SUFFIX.sub("", _steps(path)[-1]))
     return (stem.lstrip("0") or "0") if stem.isdecimal() else stem
 
 
@@ -260,4 +235,4 @@ def _shared_ending(name: str, path: str) -> int:
     shared = 0
     while ours and theirs and ours.pop() == theirs.pop():
         shared += 1
-    return 2 * shared + int(our_name in (their_name, _SUFFIX.sub("", their_name)))
+    return 2 * shared + int(our_name in (their_name, PICTURE_SUFFIX.sub("", their_name)))

@@ -13,8 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tui_vision.data.dataset import Dataset
-from tui_vision.data.readers.assemble import Part, assemble_as_asked, square_shape
+from tui_vision.data.readers.assemble import Part, assemble_as_asked, split_by_rows, square_shape
 from tui_vision.data.readers.options import ReadOptions, Request
+from tui_vision.data.readers.parts import parts_of_rows, split_note
 from tui_vision.data.readers.tables.columns import Columns, cells, find_columns, is_number, tidy
 from tui_vision.data.readers.tables.delimiter import DELIMITERS
 from tui_vision.data.reading import MAX_LINE, check_size, unpacked
@@ -32,7 +33,8 @@ def read_table(source: str, path: Path, request: Request) -> Dataset:
     size = path.stat().st_size
     check_size(path, 0, size)
     label_codes: dict[str, int] = {}
-    pixel_blocks, code_blocks = [], []
+    text_codes: dict[str, int] = {}
+    pixel_blocks, code_blocks, text_blocks = [], [], []
     with path.open("rb") as raw, io.TextIOWrapper(unpacked(raw), "utf-8-sig", "backslashreplace") as file:
         try:
             blocks = _blocks(path, file)
@@ -41,16 +43,25 @@ def read_table(source: str, path: Path, request: Request) -> Dataset:
                 raise InputError(f"{path}: holds only blank lines")
             columns = find_columns(path, [line for _, line in top[:_TOP_LINES]], options.label_column)
             for lines in chain([dict(top[columns.first_row :])], blocks):
-                values = _parse(path, lines, columns, label_codes)
+                values = _parse(path, lines, columns, label_codes, text_codes)
                 pixel_blocks.append(compact(values.take(columns.pixels, axis=1)))
                 code_blocks.append(values[:, columns.label or 0].copy())
+                text_blocks.append(values.take(np.array(list(columns.text), np.intp), axis=1))
                 request.on_progress(f"reading {path.name}", raw.tell() / size)
         except csv.Error as error:
             raise InputError(f"{path}: not a table with one number per column ({error})") from error
     pixels = np.concatenate(pixel_blocks)
     pixel_blocks.clear()
 
-    notes = [f"{path}: left out the text in {', '.join(columns.ignored)}"] if columns.ignored else []
+    texts = np.array(list(text_codes), object)[np.concatenate(text_blocks).astype(np.intp)]
+    split, ignored, notes = None, [], []
+    for name, column in zip(columns.text.values(), texts.T, strict=True):
+        if split or not (split := parts_of_rows(path, name, column.tolist())):
+            ignored.append(name)
+        else:
+            notes.append(split_note(path, name))
+    if ignored:
+        notes.append(f"{path}: left out the text in {', '.join(ignored)}")
     labels = None
     if columns.label is not None:
         labels = np.array(list(label_codes), object)[np.concatenate(code_blocks).astype(np.intp)]
@@ -58,7 +69,7 @@ def read_table(source: str, path: Path, request: Request) -> Dataset:
         end = _label_end(path, pixels, options)
         pixels, labels = (pixels[:, 1:], pixels[:, 0]) if end == "first" else (pixels[:, :-1], pixels[:, -1])
         notes.append(f"{path}: took the {end} column for the labels; --label-column chooses another")
-    return assemble_as_asked(source, [Part(pixels, labels)], request, notes)
+    return assemble_as_asked(source, [split_by_rows(source, Part(pixels, labels), split, notes)], request, notes)
 
 
 def _blocks(path: Path, file: TextIO) -> Iterator[_Lines]:
@@ -82,12 +93,15 @@ def _blocks(path: Path, file: TextIO) -> Iterator[_Lines]:
     yield block
 
 
-def _parse(path: Path, lines: _Lines, columns: Columns, label_codes: dict[str, int]) -> NDArray[Any]:
-    """Every column as numbers: a label becomes its code in `label_codes`, which grows, and a spare column zero."""
+def _parse(
+    path: Path, lines: _Lines, columns: Columns, label_codes: dict[str, int], text_codes: dict[str, int]
+) -> NDArray[Any]:
+    """Every column as numbers: text becomes its code, from a table that grows, and a spare column zero."""
     lines = {number: line for number, line in lines.items() if line != columns.header}  # joined files repeat it
     if not lines:
         return np.empty((0, columns.width), np.float32)
     converters: dict[Any, Any] = dict.fromkeys(set(range(columns.width)).difference(columns.pixels), lambda _: 0)
+    converters |= dict.fromkeys(columns.text, lambda text: text_codes.setdefault(text.strip(), len(text_codes)))
     if columns.label is not None:
         converters[columns.label] = lambda label: label_codes.setdefault(label.strip(), len(label_codes))
     tidied = [tidy(line, columns.delimiter) for line in lines.values()]
