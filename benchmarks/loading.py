@@ -104,7 +104,7 @@ def time_launch(paths, folder):
         times = []
         for _ in range(3):
             with Terminal([*APP, "--data", source], env={"XDG_CACHE_HOME": str(folder)}) as terminal:
-                times.append(terminal.wait_for("original"))
+                times.append(terminal.wait_for("convolved"))
         print(f"first frame, {name}: {statistics.median(times):.2f} s")
 
 
