@@ -6,14 +6,13 @@
 """
 
 import argparse
-import os
-import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
 import numpy as np
+from stopwatch import peak_megabytes
 
 from tui_vision.core import Alteration, Dials
 from tui_vision.core.alterations import alter_each
@@ -83,10 +82,7 @@ def measure_memory(arguments):
             for number, file in enumerate(files):
                 Path(folder, file).symlink_to(paths[number % len(paths)].resolve())
             command = [sys.executable, "-m", "tui_vision", "predict", *options, *files]
-            process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-            _, status, usage = os.wait4(process.pid, 0)
-        assert status == 0
-        print(f"predict, {count:,} photographs: {usage.ru_maxrss / 1000:.0f} MB")
+            print(f"predict, {count:,} photographs: {peak_megabytes(command, folder):.0f} MB")
 
 
 def main():

@@ -17,6 +17,7 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image
+from stopwatch import peak_megabytes
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 from tests.terminal import APP, Terminal
@@ -114,10 +115,7 @@ def measure_memory(paths, folder):
     for count in (2000, 20_000):
         source = linked(paths, folder / str(count), count, 10)
         command = [*APP, "score", "--data", source, "--subset", "all", *options]
-        process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
-        assert status == 0
-        print(f"score, {count:,} photographs: {usage.ru_maxrss / 1000:.0f} MB")
+        print(f"score, {count:,} photographs: {peak_megabytes(command):.0f} MB")
 
 
 def main():

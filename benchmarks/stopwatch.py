@@ -1,5 +1,7 @@
 """Timing a program in a pseudo-terminal. The emulator is slow, so output is clocked first and drawn afterwards."""
 
+import os
+import subprocess
 import sys
 import time
 from pathlib import Path
@@ -10,6 +12,14 @@ from tests.terminal import Terminal
 
 BETWEEN_FRAMES = 0.002  # seconds of silence
 WHERE_IS_THE_CURSOR, CURSOR_IS_HOME = b"\x1b[6n", b"\x1b[1;1R"
+
+
+def peak_megabytes(command, folder=None):
+    """The most memory that a command held, from its launch to its exit."""
+    process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0
+    return usage.ru_maxrss / 1000
 
 
 class Frame(NamedTuple):

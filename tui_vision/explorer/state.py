@@ -115,7 +115,6 @@ class Focus:
     page: str | None = None  # kept while another view is shown
     panel: str | None = None  # one of the view's panels, zoomed
 
-    panels: tuple[str, ...] = ()  # the only ones that Explore shows, if any are named
     cursor: Cursor | None = None
     playing: bool = False
     comparing: bool = False  # Explore sets the original's maps beside the altered image's

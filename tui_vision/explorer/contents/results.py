@@ -44,9 +44,13 @@ def needs_training_data(state: State, lab: Lab, name: str) -> bool:
     return model is not None and takes_tiny_images(model)
 
 
+def _data_to_prepare_for(state: State, model: Model) -> Dataset | None:
+    return state.dataset if model.learned_here else _data_for_other_models(state)
+
+
 def gets_it_prepared(state: State, model: Model) -> bool:
     """Whether the user's picture or drawing is made to look like the data's figures, for this model."""
-    has_data = model.learned_here or _data_for_other_models(state) is not None
+    has_data = _data_to_prepare_for(state, model) is not None
     return has_data and state.setup.own is not None and needs_preparing(state.setup.own, model)
 
 
@@ -55,8 +59,7 @@ def image_in_hand(state: State, model: Model) -> tuple[Dataset, int]:
     setup = state.setup
     if setup.own is None:
         return setup.dataset, setup.index
-    dataset = setup.dataset if model.learned_here else _data_for_other_models(state)
-    return picture_data(setup.own, dataset, model, setup.skip), 0
+    return picture_data(setup.own, _data_to_prepare_for(state, model), model, setup.skip), 0
 
 
 def scores_one_picture(state: State) -> bool:

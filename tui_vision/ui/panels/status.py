@@ -1,11 +1,27 @@
-"""The small pieces in which views name a model, and say how far its figures have got."""
+"""The small pieces in which views name a model or an alteration, and say how far the figures have got."""
 
+from tui_vision.core import Alteration
+from tui_vision.core.alterations import BORDERS
 from tui_vision.explorer.background.outcome import Outcome
 from tui_vision.explorer.state import State
 from tui_vision.ui.drawing.canvas import Canvas, length, shortened
 from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED, NEGATIVE, TEXT
 
 LARGE_FALL = 0.05  # in accuracy
+
+
+def without_its_border(alteration: Alteration) -> str:
+    return alteration.describe().removesuffix(f", {BORDERS[alteration.border].words}")
+
+
+def alteration_that_fits(alteration: Alteration, width: int) -> str:
+    """The border is the first thing to go, since it matters least.
+
+    >>> alteration_that_fits(Alteration(right=1), 20), alteration_that_fits(Alteration(right=1), 10)
+    ('right 1, wrapped', 'right 1')
+    """
+    words = alteration.describe()
+    return words if length(words) <= width else shortened(without_its_border(alteration), width)
 
 
 def short_model_name(name: str, width: int) -> str:

@@ -12,19 +12,18 @@ _KERNEL_WIDTH = 37
 _WEIGHTS_WIDTH = 10
 
 
-def summary(canvas: Canvas, state: State, rows: int, with_kernel: bool = True) -> int:
+def summary(canvas: Canvas, state: State, rows: int) -> int:
     """In no more than these rows. Returns the rows used."""
     canvas = canvas.part(1)
     side_by_side = canvas.width >= 69
     if rows < 3:
-        return _briefly(canvas, state, rows, with_kernel)
+        return _briefly(canvas, state, rows)
     if side_by_side:
         left = canvas.part(width=max(canvas.width // 2, canvas.width - _KERNEL_WIDTH - 30))
-        if with_kernel:
-            _kernel(canvas.part(left.width + 2), state)
+        _kernel(canvas.part(left.width + 2), state)
         return max(3, _alteration(left.part(width=left.width + 1), state, min(rows, 4)))
     used = _alteration(canvas, state, 4 if rows >= 9 else 3)
-    if not with_kernel or rows == used:
+    if rows == used:
         return used
     if rows < used + 4:
         canvas.write(0, used, (state.setup.kernel.name, ACCENT | BOLD), (f" {state.setup.kernel.note}", MUTED))
@@ -33,10 +32,10 @@ def summary(canvas: Canvas, state: State, rows: int, with_kernel: bool = True) -
     return used + 4
 
 
-def _briefly(canvas: Canvas, state: State, rows: int, with_kernel: bool) -> int:
+def _briefly(canvas: Canvas, state: State, rows: int) -> int:
     kernel, description = state.setup.kernel, state.alteration.describe()
-    named: list[Piece] = [(kernel.name, ACCENT), (f" {kernel.note}", MUTED)] if with_kernel else []
-    if rows == 2 and named:
+    named: list[Piece] = [(kernel.name, ACCENT), (f" {kernel.note}", MUTED)]
+    if rows == 2:
         canvas.write(0, 0, (shortened(description, canvas.width), ACCENT))
         canvas.write(0, 1, *named)
         return 2

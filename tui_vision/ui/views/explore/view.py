@@ -26,7 +26,7 @@ def paint_explore(canvas: Canvas, scene: Scene) -> None:
     state = scene.state
     is_editing = isinstance(state.overlay.dialog, KernelEditor)
     if state.focus.comparing and not state.focus.cursor and not is_editing:
-        paint_comparison(canvas, state, (state.focus.panel,) if state.focus.panel else state.focus.panels)
+        paint_comparison(canvas, state, (state.focus.panel,) if state.focus.panel else ())
         canvas.remarks.append("The % is the size of the difference, beside the size of the moved map")
         return
 
@@ -45,7 +45,7 @@ def paint_explore(canvas: Canvas, scene: Scene) -> None:
     if state.alteration.changes_nothing and "original" not in names[: len(layout.frames)]:
         maps["altered"] = maps["altered"]._replace(title="image")
     _panels(layout, state, {name: maps[name] for name in names}, maps["altered"], inspection)
-    _details(layout, scene, subject, inspection, with_kernel=bool(_MAPS & set(names)) or not state.focus.panels)
+    _details(layout, scene, subject, inspection)
     if sentence_row is None:
         canvas.remarks.insert(0, sentence)
     else:
@@ -60,8 +60,6 @@ def _panel_names(state: State, canvas: Canvas) -> tuple[str, ...]:
     inspected: tuple[str, ...] = ()
     if focus.cursor:
         inspected = ("convolved", "pooled") if focus.cursor.panel == "pooled" else ("altered", "convolved")
-    if focus.panels:
-        return tuple(name for name in every if name in focus.panels or name in inspected)
     width = max(state.dataset.shape[1], 8)
     if state.appearance.numbers and (is_photograph(state) or canvas.width < 4 * (4 * width + 2)):
         return inspected or ("original", "altered")
@@ -88,10 +86,8 @@ def _layout(
         return equal_panels(canvas, len(names), shape, blocks, sum_rows) if loses_pixels else layout
     if isinstance(state.overlay.dialog, KernelEditor):
         return equal_panels(canvas, len(names), shape, blocks, max(kernel_rows + 2, min(models + 6, 10)))
-    wants_all_equal = is_figure(state) or state.appearance.numbers or (state.focus.panels and len(names) > 1)
-    if wants_all_equal:
-        details_rows = 4 + min(models, 6) if is_figure(state) or not state.focus.panels else 1
-        return equal_panels(canvas, len(names), shape, blocks, details_rows)
+    if is_figure(state) or state.appearance.numbers:
+        return equal_panels(canvas, len(names), shape, blocks, 4 + min(models, 6))
     return one_large_panel(canvas, len(names), shape, blocks, max(min(models, 6) + 1, 7))
 
 
@@ -116,7 +112,7 @@ def _panels(layout: Layout, state: State, shown: dict[str, Map], image: Map, ins
                 panels.light_the_largest(placed, map.values, state)
 
 
-def _details(layout: Layout, scene: Scene, subject: Subject, inspection: Inspection | None, with_kernel: bool) -> None:
+def _details(layout: Layout, scene: Scene, subject: Subject, inspection: Inspection | None) -> None:
     state, words, models = scene.state, layout.words, len(scene.state.lineup.models)
     if isinstance(state.overlay.dialog, KernelEditor):
         used = arithmetic.editor(words, state, state.overlay.dialog)
@@ -124,7 +120,7 @@ def _details(layout: Layout, scene: Scene, subject: Subject, inspection: Inspect
         used = arithmetic.inspector(words, state, inspection)
     else:
         rows = words.height if layout.answers else words.height - min(models, 5) - 1
-        used = summary(words, state, rows, with_kernel)
+        used = summary(words, state, rows)
     left = words.height - used
     if layout.answers:
         standings.paint(layout.answers, scene, subject)

@@ -6,16 +6,18 @@ from collections.abc import Sequence
 import numpy as np
 
 from tui_vision.core import Array
+from tui_vision.core.geometry import shift
 from tui_vision.explorer.appearance import Appearance
 from tui_vision.explorer.contents.layers import Inside, Selection
 from tui_vision.models.model import LayerOutput
 from tui_vision.robustness.layer_changes import NOTICEABLE
-from tui_vision.ui.drawing.canvas import Canvas, length, shortened
+from tui_vision.ui.drawing.canvas import Canvas
 from tui_vision.ui.drawing.layout import window
 from tui_vision.ui.drawing.numbers import number
 from tui_vision.ui.drawing.pictures import in_blocks, least_room, picture
 from tui_vision.ui.drawing.placed import Placed
 from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED, NEGATIVE, POSITIVE
+from tui_vision.ui.panels.status import alteration_that_fits
 
 
 def channel_of(output: LayerOutput, channel: int) -> Array:
@@ -38,10 +40,7 @@ def draw_map(canvas: Canvas, appearance: Appearance, values: Array, scale: float
 
 
 def paint_image(canvas: Canvas, appearance: Appearance, found: Inside, now: Selection) -> None:
-    words = found.changes.alteration.describe()
-    if length(words) > canvas.width - 3 and found.changes.alteration.uses_border:
-        words = words.rpartition(",")[0] or words  # The border is named last, and matters least.
-    area = canvas.rule(shortened(words, canvas.width - 3))
+    area = canvas.rule(alteration_that_fits(found.changes.alteration, canvas.width - 3))
     placed = picture(area.part(width=area.width - 1), appearance, found.image, 1.0)
     if now.cell is None or not placed.area.characters.size:
         return
@@ -108,10 +107,9 @@ def paint_channel(canvas: Canvas, appearance: Appearance, found: Inside, now: Se
 def _difference(found: Inside, now: Selection, before: Array, after: Array) -> Array:
     """After moving the original with the image. Cells that came in from outside have nothing to be compared with."""
     down, right = found.changes.cells_moved(now.row.layer.stride)
-    difference: Array = np.abs(after - np.roll(before, (down, right), (0, 1)))
+    difference: Array = np.abs(after - shift(before, right, down))
     if found.changes.alteration.border != "wrap":
-        difference[slice(down) if down >= 0 else slice(down, None)] = 0
-        difference[:, slice(right) if right >= 0 else slice(right, None)] = 0
+        difference *= shift(np.ones_like(difference), right, down, fill=0)
     return difference
 
 

@@ -3,7 +3,6 @@
 import numpy as np
 
 from tui_vision.core import Alteration, Array
-from tui_vision.core.alterations import BORDERS
 from tui_vision.data.values import as_grey
 from tui_vision.explorer.contents.maps import explore_maps, inspect
 from tui_vision.explorer.contents.subject import data_image, for_kernels, for_models, in_full
@@ -14,6 +13,7 @@ from tui_vision.ui.drawing.layout import tiles
 from tui_vision.ui.drawing.numbers import number
 from tui_vision.ui.drawing.pictures import picture
 from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED, NEGATIVE, POSITIVE, REVERSE, SELECTED
+from tui_vision.ui.panels.status import without_its_border
 from tui_vision.ui.scene import Scene
 from tui_vision.ui.views.explore import panels
 from tui_vision.ui.views.explore.comparison import paint_comparison
@@ -22,7 +22,7 @@ _COPIES, _EXAMPLES = 6, 8
 
 
 def in_brief(alteration: Alteration) -> str:
-    return shortened(alteration.describe().removesuffix(f", {BORDERS[alteration.border].words}"), 24)
+    return shortened(without_its_border(alteration), 24)
 
 
 def panel(name: str, canvas: Canvas, scene: Scene, staging: Staging) -> None:
