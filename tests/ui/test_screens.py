@@ -40,7 +40,7 @@ def test_a_monkey_finds_no_crash_on_odd_data(shape, classes, tmp_path, monkeypat
     np.savez("odd.npz", **(arrays if classes else {"x": arrays["x"]}))
     driver = Driver("--data odd.npz --model guess --model histogram")
     models, dials = driver.state.lineup.models, driver.state.setup.dials
-    for kind, *details in monkey.events(seed=classes, count=400):
+    for kind, *details in monkey.events(seed=classes, count=700):
         if kind == "resize":
             driver.session.resize(*details)
         elif kind == "mouse":

@@ -15,6 +15,7 @@ from tui_vision.ui.drawing.canvas import Canvas
 from tui_vision.ui.drawing.pictures import fit, in_blocks, picture
 from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED, NEGATIVE, SELECTED
 from tui_vision.ui.panels import standings
+from tui_vision.ui.panels.status import alteration_that_fits
 from tui_vision.ui.scene import Scene
 
 _PURPOSE = "The steps make it like the training images"
@@ -43,7 +44,7 @@ def paint(canvas: Canvas, scene: Scene) -> None:
     table_height = min(len(state.lineup.models) + 1, side.height - 10) if len(state.lineup.models) > 1 else 0
     boxes = side.part(height=side.height - table_height if table_height > 1 else side.height)
     given = boxes.part(width=min(2 * boxes.height + 2, boxes.width // 2))
-    description = "" if state.alteration.changes_nothing else state.alteration.describe()
+    description = "" if state.alteration.changes_nothing else alteration_that_fits(state.alteration, given.width - 4)
     title, image, scale = "what models get", subject.altered, subject.scale
     if unprepared_for:
         dataset, index = image_in_hand(state, unprepared_for)

@@ -59,7 +59,8 @@ def _aligned(canvas: Canvas, changes: LayerChanges, row: Row) -> None:
         ink = NEGATIVE | BOLD
     end = _bar(canvas, row.layer.aligned_change, ink)
     if remark:
-        words = f" {remark if canvas.width - end > len(remark) + 2 else remark.split()[0]} "
+        brief = remark.split()[0]
+        words = next((text for text in (f" {remark} ", f" {brief} ") if end + len(text) < canvas.width), brief)
         canvas.write(min(end + 1, canvas.width - len(words)), 0, (words, NEGATIVE | BOLD | REVERSE if loses else MUTED))
 
 
