@@ -60,7 +60,7 @@ def _aligned(canvas: Canvas, changes: LayerChanges, row: Row) -> None:
     end = _bar(canvas, row.layer.aligned_change, ink)
     if remark:
         brief = remark.split()[0]
-        words = next((text for text in (f" {remark} ", f" {brief} ") if end + len(text) < canvas.width), brief)
+        words = next((text for text in (f" {remark} ", f" {brief} ") if end + len(text) < canvas.width), f" {brief}")
         canvas.write(min(end + 1, canvas.width - len(words)), 0, (words, NEGATIVE | BOLD | REVERSE if loses else MUTED))
 
 
