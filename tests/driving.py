@@ -11,7 +11,7 @@ from tui_vision.ui.screen import render
 
 
 def new_session(command_line="--model pixels", **options):
-    lab = Lab()
+    lab = Lab(in_a_hurry=True)
     return Session(state_from(parse(shlex.split(command_line)), lab), lab, **options)
 
 

@@ -49,7 +49,7 @@ def add_no_mouse(parser: CommandParser) -> None:
 
 def run(arguments: Namespace) -> NoReturn:
     with progress(arguments.ascii) as bar:  # First, so that a bad option is named with or without a terminal.
-        lab = Lab(bar)
+        lab = Lab(bar, in_a_hurry=True)
         state = state_from(arguments, lab, bar)
     launch(state, lab, arguments)
 

@@ -54,6 +54,11 @@ class Dataset:
         return self.images.ndim == 4
 
     @property
+    def may_hide_colour(self) -> bool:
+        """Whether it is grey only as far as anyone has looked. `searched_for_colour` settles that."""
+        return isinstance(self.images, LazyImages) and self.images.may_hide_colour
+
+    @property
     def lazy(self) -> bool:
         """Whether these are photographs, which a model gets from `scenes`, each resized once from its file."""
         return isinstance(self.images, LazyImages) and self.images.are_scenes
@@ -161,10 +166,7 @@ class Dataset:
         """What `notes` cannot say of pictures that are not in memory. Ask once the work on them is done."""
         if not isinstance(self.images, LazyImages):
             return ()
-        notes = [*self._leak_notes(), *self.unreadable_notes()]
-        if made_grey := len(self.images.made_grey):
-            notes.append(f"{self.name}: nearly all its pictures are grey, so {made_grey:,} with colour were made grey")
-        return tuple(notes)
+        return (*self._leak_notes(), *self.unreadable_notes())
 
     def unreadable_notes(self) -> tuple[str, ...]:
         return tuple(skipped_notes([cause for _, cause in sorted(self.unreadable.items())]))

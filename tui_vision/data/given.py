@@ -7,9 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tui_vision.data.dataset import UNLABELLED, Dataset
+from tui_vision.data.load import searched_for_colour
 from tui_vision.data.pictures.picture import Picture, picture_path
 from tui_vision.data.pictures.places import InMemory, Place
 from tui_vision.data.readers.assemble import Part, assemble
+from tui_vision.progress import completed
 
 
 def pictures_as_data(pictures: Sequence[Picture | str], grey: bool = False) -> Dataset:
@@ -17,11 +19,14 @@ def pictures_as_data(pictures: Sequence[Picture | str], grey: bool = False) -> D
     from tui_vision.data.pictures.stacking import lazy_stack
 
     names = tuple(picture if isinstance(picture, str) else picture.name for picture in pictures)
-    stack = lazy_stack([_place_of(picture) for picture in pictures], grey=grey, in_a_hurry=False)
+    stack = lazy_stack([_place_of(picture) for picture in pictures], grey=grey)
     images = replace(stack, are_scenes=True)
     everything = np.arange(len(names))
     name = names[0] if len(names) == 1 else f"{len(names):,} pictures"
-    return Dataset(name, images, np.full(len(names), UNLABELLED), (), everything[:0], everything, 255.0, files=names)
+    labels = np.full(len(names), UNLABELLED)
+    return completed(
+        searched_for_colour(Dataset(name, images, labels, (), everything[:0], everything, 255.0, files=names))
+    )
 
 
 def dataset_of_arrays(images: ArrayLike, labels: ArrayLike | None, name: str, scale: float | None = None) -> Dataset:

@@ -7,7 +7,7 @@ import numpy as np
 
 from tui_vision.data.dataset import Dataset
 from tui_vision.data.experiments import EXPERIMENTS
-from tui_vision.data.load import BUILT_IN, load_dataset, read_source, with_split_notes
+from tui_vision.data.load import BUILT_IN, load_as_asked, read_source, with_split_notes
 from tui_vision.data.readers.options import ReadOptions, Request
 from tui_vision.data.transfer import with_test_data
 from tui_vision.progress import OnProgress, silently
@@ -24,9 +24,11 @@ class Source(NamedTuple):
         return "digits" if self.data is None else self.data
 
 
-def load_source(source: Source, on_progress: OnProgress = silently) -> Dataset:
+def load_source(source: Source, on_progress: OnProgress = silently, in_a_hurry: bool = False) -> Dataset:
+    """`in_a_hurry` allows a result that `may_hide_colour`."""
     if source.test_data is None:
-        dataset = load_dataset(source.name, source.options, on_progress)
+        request = Request(source.options, on_progress, in_a_hurry=in_a_hurry and source.experiment == "none")
+        dataset = load_as_asked(source.name, request)
     else:
         dataset = _load_pair(source.name, source.test_data, Request(source.options, on_progress, two_sources=True))
     return EXPERIMENTS[source.experiment](dataset)

@@ -90,6 +90,7 @@ class Session:
     def advance(self) -> None:
         """Finish the actions whose work is done, and apply the inputs whose turn has come."""
         self.waiting = None
+        self._keep_all_colour()
         while self._waiting and self._attempt(self._waiting[0]):
             self._waiting.popleft()
         while self._inputs and not (self._waiting and time.monotonic() < self._held_until):
@@ -99,6 +100,11 @@ class Session:
                 self._waiting.append(change)
                 self._held_until = time.monotonic() + self._hold
                 self.state = self.state.overlaying(dialog=None, message=None)
+
+    def _keep_all_colour(self) -> None:
+        searched = self.lab.datasets.searched(self.state.dataset).value
+        if searched is not None and searched is not self.state.dataset:
+            self.state = self.state.trying(dataset=searched).saying("Some pictures have colour, so models now get it")
 
     def _submit(self, new: _Input) -> None:
         self._inputs.append(new)

@@ -61,6 +61,8 @@ def _standing_note(scene: Scene) -> Message | None:
     state, lab = scene
     if state.overlay.dialog or state.is_at("tour") or state.is_at("learn"):
         return None
+    if not (search := lab.datasets.searched(state.dataset)).done:
+        return Message(f"Still {search.status}; figures may change")
     for name in state.lineup.models:
         if name in RECIPES:
             continue

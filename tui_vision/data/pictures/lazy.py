@@ -64,10 +64,10 @@ class LazyImages:
     dtype: np.dtype[Any] = np.dtype(np.uint8)
     white: float = 255.0
     deep_range: tuple[float, float] | None = None  # black and white in files of over eight bits; else each has its own
-    grey_by_sample: bool = False  # nobody asked for grey, but a sample showed no colour
+    may_hide_colour: bool = False  # a sample showed no colour, and the rest have not been searched yet
     # These two cover the pictures that have been asked for so far.
     unreadable: dict[int, str] = field(default_factory=dict, init=False)  # and why
-    made_grey: set[int] = field(default_factory=set, init=False)  # those with colour that the sample missed
+    met_colour: set[int] = field(default_factory=set, init=False)  # Any at all ends that search.
     _cache: _Cache = field(default_factory=_Cache, init=False)
 
     @property
@@ -166,8 +166,8 @@ class LazyImages:
             scene = framed_picture(picture, framing)
         except InputError as error:
             raise InputError(f"{place}: {error}") from error
-        if self.grey_by_sample and scene.ndim == 3 and has_colour(scene):
-            self.made_grey.add(index)
+        if self.may_hide_colour and scene.ndim == 3 and has_colour(scene):
+            self.met_colour.add(index)
         return self.conformed(scene, *value_range)
 
     def range_of(self, picture: Array | Image) -> tuple[float, float]:

@@ -13,6 +13,7 @@ import numpy as np
 from tui_vision.core.arrays import Array
 from tui_vision.core.workers import in_parallel
 from tui_vision.data.framing import PHOTOGRAPH_FRAMING, Framing, Shape, resized
+from tui_vision.data.pictures.colour import can_hold_colour, settled, shows_colour
 from tui_vision.data.pictures.decoding import decode, is_deep, opened, upright_shape
 from tui_vision.data.pictures.lazy import LazyImages
 from tui_vision.data.pictures.places import InMemory, PictureFile, Place
@@ -24,7 +25,7 @@ from tui_vision.progress import OnProgress
 SMALL_SIDE = 128  # pictures of one size, up to this, are kept as they are, like the images of an array
 _MOST_QUICK_FILES, _MOST_QUICK_VALUES = 15_000, 150_000_000  # about a second of reading
 _SAMPLE = 64
-_COLOUR_SAMPLE_PIXELS = 30_000_000  # no more are decoded in the search for colour
+_COLOUR_SAMPLE_PIXELS = 30_000_000  # no more of the sample is decoded
 
 
 class _Header(NamedTuple):
@@ -45,12 +46,11 @@ def lazy_stack(
     shape: Shape | None = None,
     grey: bool = False,
     range_progress: OnProgress | None = None,
-    in_a_hurry: bool = True,
 ) -> LazyImages:
     """The pictures as one stack, judged by a sample of them. `shape` is the size that the user asked for.
 
     Given `range_progress`, a set of mostly deep pictures keeps its values. Otherwise each is scaled to 0..255.
-    `in_a_hurry` limits how much of the sample is decoded in the search for colour.
+    A sample cannot show that there is no colour, so a stack that seems grey `may_hide_colour`.
     """
     headers = _sample(places)
     sizes = Counter(header.shape for header in headers)
@@ -60,13 +60,16 @@ def lazy_stack(
     of_one_size = shape is not None or most >= 0.9 * len(headers)
     # Enlarging small pictures to a photograph's size would only make them slow.
     is_photograph = shape is None and (min(usual) >= 224 or max(usual) > 256)
-    colour = not grey and _any_colour(headers, _COLOUR_SAMPLE_PIXELS if in_a_hurry else math.inf)
+    colour = not grey and _any_colour(headers)
+    saw_all = (
+        len(headers) == len(places) and sum(math.prod(header.shape) for header in headers) <= _COLOUR_SAMPLE_PIXELS
+    )
     deep = sum(header.deep for header in headers)
     stack = LazyImages(
         places,
         PHOTOGRAPH_FRAMING if is_photograph else Framing(usual, filter="area"),
         colour,
-        grey_by_sample=not (grey or colour),
+        may_hide_colour=not (grey or colour or saw_all),
         are_scenes=not of_one_size or max(usual) > SMALL_SIDE,
         dtype=np.dtype(np.float32 if deep else np.uint8),
     )
@@ -111,8 +114,8 @@ def read_all(stack: LazyImages, on_progress: OnProgress) -> tuple[Array, LazyIma
         files = stack.places[start : start + BLOCK]
         results += in_parallel(read, files) if stack.gains_from_threads else map(read, files)
     pictures = [result for result in results if not isinstance(result, str)]
-    if stack.grey_by_sample and any(values.ndim == 3 and has_colour(values) for values, _, _ in pictures):
-        stack = replace(stack, colour=True)
+    if stack.may_hide_colour:
+        stack = settled(stack, any(values.ndim == 3 and has_colour(values) for values, _, _ in pictures))
     stack.unreadable.update({index: result for index, result in enumerate(results) if isinstance(result, str)})
 
     images = np.empty((len(pictures), *stack.shape[1:]), stack.dtype)
@@ -139,18 +142,16 @@ def _sample(places: Sequence[Place]) -> list[_Header]:
             )
             continue
         with suppress(InputError), opened(place) as image:
-            may_have_colour = image.mode == "P" or len(image.getbands()) > 2
-            headers.append(_Header(place, upright_shape(image), is_deep(image), may_have_colour))
+            headers.append(_Header(place, upright_shape(image), is_deep(image), can_hold_colour(image)))
     return headers
 
 
-def _any_colour(headers: list[_Header], pixels_left: float) -> bool:
+def _any_colour(headers: list[_Header]) -> bool:
     """In a seeded order, since a few large pictures use up the pixels, and the first few are all of one class."""
+    pixels_left = _COLOUR_SAMPLE_PIXELS
     for place, shape, _, may_have_colour in random.Random(0).sample(headers, len(headers)):
         if may_have_colour and pixels_left > 0:
             pixels_left -= math.prod(shape)
-            with suppress(InputError):
-                values = place.pixels if isinstance(place, InMemory) else np.asarray(decode(place, longest=256))
-                if values.ndim == 3 and has_colour(values):
-                    return True
+            if shows_colour(place):
+                return True
     return False

@@ -43,6 +43,7 @@ class Request:
     options: ReadOptions
     on_progress: OnProgress = silently
     two_sources: bool = False
+    in_a_hurry: bool = False  # The caller will search for colour itself, once it has shown something.
     known_classes: tuple[str, ...] = ()  # the first source's, once it is read
     obeyed: set[str] = field(default_factory=set)
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from tui_vision.core import Dials
 from tui_vision.data import Dataset
+from tui_vision.data.load import SEARCHING, searched_for_colour
 from tui_vision.data.source import Source, load_source
 from tui_vision.errors import InputError
 from tui_vision.explorer.background.outcome import Outcome, failed, ready
@@ -25,20 +26,28 @@ KEPT_LARGE_RESULTS = 3
 
 
 class Datasets:
-    def __init__(self, scheduler: Scheduler) -> None:
-        self._scheduler = scheduler
+    def __init__(self, scheduler: Scheduler, in_a_hurry: bool) -> None:
+        self._scheduler, self._in_a_hurry = scheduler, in_a_hurry
         self._loaded: dict[Source, Dataset] = {}
 
     def get(self, source: Source) -> Outcome[Dataset]:
         if source in self._loaded:
             return ready(self._loaded[source])
-        start = in_one_step(lambda on_progress: load_source(source, on_progress))
+        start = in_one_step(lambda on_progress: load_source(source, on_progress, self._in_a_hurry))
         outcome = self._scheduler.ask_once(source.name, source, f"loading {source.name}", start)
         if outcome.done and outcome.value is not None:
             self._loaded[source] = outcome.value
             if len(self._loaded) > KEPT_DATASETS:
                 del self._loaded[next(iter(self._loaded))]
         return outcome
+
+    def searched(self, dataset: Dataset) -> Outcome[Dataset]:
+        """Data that seemed grey, in colour if it has some after all. A large folder is shown before that is known."""
+        if not dataset.may_hide_colour:
+            return ready(dataset)
+        outcome = self._scheduler.ask("colour", dataset, SEARCHING, lambda _: searched_for_colour(dataset))
+        # Where nothing was found, the same object keeps the results that were worked out in the meantime.
+        return outcome.then(lambda found: ready(found if found.colour else dataset))
 
     @property
     def sources(self) -> list[Source]:
@@ -140,8 +149,9 @@ def lane_of(model: str) -> str:
 class Lab:
     """Until the scheduler is told to work behind the screen, everything is done on the spot."""
 
-    def __init__(self, on_progress: OnProgress = silently) -> None:
+    def __init__(self, on_progress: OnProgress = silently, in_a_hurry: bool = False) -> None:
+        """`in_a_hurry` is for a session, which shows a folder at once and goes on searching it for colour."""
         self.scheduler = Scheduler(on_progress)
-        self.datasets = Datasets(self.scheduler)
+        self.datasets = Datasets(self.scheduler, in_a_hurry)
         self.models = Models(self.scheduler)
         self.results = Results(self.scheduler)
