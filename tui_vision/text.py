@@ -16,8 +16,10 @@ _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff
 _STAND_INS = {
     "╭╮╰╯┤┴└┬": "+", "─−–—╌": "-", "│": "|", "━": "=", "←‹": "<", "→›▸": ">", "↑": "^", "↓": "v", "↗↙": "/",
     "↖↘": "\\", "×✗": "x", "✓": "+", "·…": ".", "°": " ", "Δ": "d", "±": "~", "⌊": "[", "⌋": "]",
-    "▁": "_", "▂▃": ".", "▄▅": ":", "▆▇": "|", "█▀": "#", "╸": "-", "“”": '"', "’": "'",
+    "▁": "_", "▂▃": ".", "▄▅": ":", "▆": "=", "▇█▀": "#", "╸": "-", "“”": '"', "’": "'",
 }  # fmt: skip
+# Each keeps its length. One character for one would read as arithmetic: 96% > 46%, or 7 + 99%.
+_PHRASES = {" →  ": " -> ", " → ": " ->", " ✓ ": " ok"}
 _TO_ASCII = {ord(glyph): stand_in for glyphs, stand_in in _STAND_INS.items() for glyph in glyphs}
 
 
@@ -38,11 +40,13 @@ def harmless(text: str) -> str:
 
 
 def ascii_only(text: str) -> str:
-    """One ASCII character for each character.
+    """The same length, so that columns stay in line.
 
-    >>> ascii_only("8×8 → é")
-    '8x8 > ?'
+    >>> ascii_only("8×8 →  é")
+    '8x8 -> ?'
     """
+    for phrase, stand_in in _PHRASES.items():
+        text = text.replace(phrase, stand_in)
     return text.translate(_TO_ASCII).encode("ascii", "replace").decode()
 
 

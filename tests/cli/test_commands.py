@@ -36,7 +36,7 @@ def test_show_prints_the_lessons_pictures(run):
     assert shown["pictures"]["convolved"][3] == "+#  @@"
     text = run("show --model pixels --alter right=1 --ascii")
     assert "1 wrong" in text
-    assert "96.1% >  46.3%" in text
+    assert "96.1% -> 46.3%" in text
     assert text.isascii()
 
 

@@ -146,3 +146,11 @@ def test_opening_a_data_file_again_reads_it_again():
         np.savez("mine.npz", x=np.ones((count, 8, 8)) * np.arange(8), y=np.arange(count) % 2)
         driver.press("D").type("another").press("enter").type("mine.npz").press("enter")
         assert len(driver.state.dataset.images) == count
+
+
+def test_the_screen_shows_the_test_image_that_the_chosen_model_gets(tmp_path):
+    np.savez(tmp_path / "large.npz", x=np.random.default_rng(0).integers(0, 17, (20, 12, 12)), y=np.arange(20) % 10)
+    (tmp_path / "m.py").write_text("import numpy as np\ndef flat(images): return np.zeros((len(images), 10))")
+    driver = Driver(f"--test-data {tmp_path}/large.npz --model guess --model {tmp_path}/m.py:flat --input-scale source")
+    assert "8×8, 0..16" in driver.press("escape").text
+    assert "12×12, 0..16" in driver.press("m").text

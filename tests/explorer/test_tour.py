@@ -1,15 +1,23 @@
+import re
 from pathlib import Path
 
 import numpy as np
 import pytest
 from scipy.signal import correlate2d
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import Normalizer, StandardScaler
 
 from tests.driving import Driver
 from tests.touring import take_lesson, take_steps
 from tui_vision.cli import main
+from tui_vision.core import Dials, pooled_features
 from tui_vision.errors import InputError
 from tui_vision.explorer.tour import flow, race
+from tui_vision.explorer.tour.figures import NOT_READY, filled
 from tui_vision.explorer.tour.flow import at_step
+from tui_vision.explorer.tour.folds import window_scores
 from tui_vision.explorer.tour.reader import built_in_lessons
 from tui_vision.explorer.tour.rehearsal import find_lesson
 from tui_vision.ui.controls import CONTROLS
@@ -31,7 +39,7 @@ def test_the_explorer_stays_live_and_the_text_stays_true():
 
 
 def test_only_the_first_guess_counts_and_the_recap_leads_to_the_next_lesson():
-    driver = Driver("--view tour").press("3 enter enter 3 backspace 1 enter 2 enter")
+    driver = Driver("--view tour").press("3 enter enter 3 backspace 1 enter enter 2 enter")
     assert "You guessed 1 of 2 correctly." in driver.text
     assert driver.press("enter").state.overlay.tour.lesson is built_in_lessons()[3]
 
@@ -48,6 +56,35 @@ def test_the_real_network_asks_before_it_downloads(monkeypatch):
     assert "Download it?" in driver.text
     assert "MB" in driver.text
     assert driver.press("escape").state.overlay.tour is None
+
+
+def test_the_menu_remembers_the_lessons_that_were_finished():
+    driver = Driver("--view tour").press("3 enter enter 3 enter enter 2 enter enter escape")
+    assert re.search(r"From edges to a description +1 of 2 guessed, done", driver.text)
+    assert driver.text.count("done") == 1
+
+
+def test_the_footer_of_an_exhibit_offers_only_the_lessons_keys():
+    driver = Driver("--view tour").press("1")
+    assert driver.text.splitlines()[-1].split("  ") == [" Enter go on", "Bksp back", "Esc leave", "? help", "q quit"]
+    assert "dial" in driver.press("tab").text.splitlines()[-1]
+
+
+def test_a_sentence_waits_for_its_figure():
+    driver = Driver("--model guess")
+    driver.lab.scheduler.work_behind(lambda urgent: None)  # No frame is drawn, so nothing runs.
+    text = "A {label}. It scores {accuracy alter=zoom=1.5}. Or {consistency}. Will it {{last}}?"
+    assert filled(text, driver.state, driver.lab) == f"A 0. {NOT_READY} Will it {{last}}?"
+
+
+def test_cross_validation_agrees_with_scikit_learn():
+    driver = Driver("--model guess")
+    dataset, scores = driver.state.dataset, window_scores(driver.state, driver.lab).result()
+    for window in 3, 5:
+        features = pooled_features(dataset.images[dataset.train], Dials(window=window))
+        model = make_pipeline(Normalizer(), StandardScaler(), LogisticRegression(max_iter=1000))
+        expected = cross_val_score(model, features, dataset.labels[dataset.train]).mean()
+        assert scores[window] == pytest.approx(expected, abs=0.04)
 
 
 def test_the_race_is_fair():

@@ -6,7 +6,7 @@ import pytest
 
 from tui_vision.data import load_dataset
 from tui_vision.errors import InputError
-from tui_vision.models.learning import Learner
+from tui_vision.models.learning import Learner, likeness
 
 
 @pytest.fixture(scope="module")
@@ -31,13 +31,24 @@ def test_it_learns_gradually_from_chance_and_then_ends(digits):
     assert last.validation_accuracy[-1] > 0.93
     assert last.loss < first.loss / 10
     assert first.kernels.shape == (16, 3, 3)
-    assert roughness(last.kernels) < 0.95 * roughness(first.kernels)
+    assert roughness(last.kernels) < 0.8 * roughness(first.kernels)
+    edges_at_first, edges_at_last = (
+        sum(likeness(kernel).pattern == "edge" for kernel in each.kernels) for each in (first, last)
+    )
+    assert edges_at_first <= 2 < 7 <= edges_at_last
 
 
 def test_a_restart_repeats_and_augmentation_does_not(digits):
     plain = Learner(digits, augment=False)
     once, again, augmented = (list(islice(learner.steps(), 3))[-1] for learner in (plain, plain, Learner(digits, True)))
     assert once.loss == again.loss != augmented.loss
+
+
+def test_few_random_kernels_pass_for_a_pattern():
+    for shape in (3, 3), (3, 3, 3):
+        kernels = np.random.default_rng(0).normal(size=(1000, *shape))
+        assert sum(bool(likeness(kernel).pattern) for kernel in kernels) < 40
+    assert likeness(np.ones((3, 3, 1)) * [1, -1, 0]).pattern == "colour"
 
 
 def test_unlabelled_data_is_refused(digits):

@@ -87,7 +87,7 @@ def test_padding_on_a_tiny_map_is_not_taken_for_the_loss(digits):
     assert "edge" not in one.sentence()
     assert two.layers[0].aligned_change > 0.1
     assert two.from_border(0)
-    assert "edge" in two.sentence()
+    assert "border" in two.sentence()
 
 
 def test_a_shift_that_fits_every_stride_is_lost_at_the_dense_layer(digits):

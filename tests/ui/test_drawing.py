@@ -173,10 +173,27 @@ def test_lines_have_no_gaps_and_equal_ones_both_show():
     assert set(area.styles[drawn]) == {ACCENT, MUTED}
 
 
-def test_marks_of_equal_curves_all_show():
+def test_equal_curves_in_characters_all_show_their_letters():
     canvas = Canvas.blank(27, 7)
-    plot(canvas, Appearance(ascii=True), [Curve([1, 1], marker, TEXT) for marker in "ox*#="], ["a", "b"])
-    assert Frame(canvas, True).text.splitlines()[0] == "100%+" + "ox*#=" * 4
+    plot(canvas, Appearance(ascii=True), [Curve([1, 1], letter, TEXT) for letter in "ABCDE"], ["a", "b"])
+    assert Frame(canvas, True).text.splitlines()[0] == "100%+A-B-C-D-E---A-B-C-D-"
+
+
+@given(st.lists(st.floats(0, 1), min_size=2, max_size=9))
+def test_a_curve_in_characters_is_in_every_column_and_passes_through_its_ends(shares):
+    area = plot(Canvas.blank(47, 13), Appearance(ascii=True), [Curve(shares, "A", TEXT)], ["a", "b"])
+    drawn = area.characters != ord(" ")
+    assert drawn.any(axis=0).all()
+    for column, share in (0, shares[0]), (-1, shares[-1]):
+        assert np.abs(np.flatnonzero(drawn[:, column]) - 10 * (1 - share)).min() <= 0.75
+
+
+def test_heat_in_characters_leaves_the_image_in_sight():
+    image, heat = np.eye(4), np.zeros((4, 4))
+    heat[:2] = 1
+    canvas = Canvas.blank(8, 4)
+    picture(canvas, Appearance(ascii=True), image, 1, heat=heat)
+    assert Frame(canvas, True).text.splitlines() == ["@! ! ! !", " !@! ! !", "    @@", "      @@"]
 
 
 def test_large_text_grows_with_its_room_and_falls_back_to_plain():

@@ -143,8 +143,8 @@ def test_the_bank_shows_every_kernel_or_pages_through_them():
     assert set("→↗↑↖←↙↓↘") <= set("".join(driver.text.splitlines()[1:21]))
     assert (driver.frame.styles & FILLS_CELL != 0).sum() >= 8 * 16 * 8
     driver = Driver("--model guess --view bank", ascii=True)
-    assert "Space: more of the 8" in driver.text
-    assert "< 180" in "".join(driver.press("space").text.splitlines()[1:4])
+    assert "4 of 8 kernels' maps; Space shows more" in driver.text
+    assert "180deg" in "".join(driver.press("space").text.splitlines()[1:4])
 
 
 @pytest.mark.parametrize(

@@ -154,8 +154,8 @@ def test_junk_old_mouse_reports_and_a_large_paste_do_no_harm():
 )
 def test_poor_terminals_get_only_what_they_can_show(env, ascii, colours):
     with Terminal([*PIXELS, "--style", "blocks", "--pause-at", "0"], env=env) as terminal:
-        demonstrate(terminal, "96.1% >  46.3%" if ascii else BROKEN)
-        for text in ("features", "46.3% of 540", "no layers", "first layer", "draw here", "lesson"):
+        demonstrate(terminal, "96.1% -> 46.3%" if ascii else BROKEN)
+        for text in ("features", "46.3% of 540", "no layers", "edge finders", "draw here", "lesson"):
             terminal.send("tab")
             terminal.wait_for(text)
         styles = b" ".join(re.findall(rb"\x1b\[([\d;]*)m", terminal.output))

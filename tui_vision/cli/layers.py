@@ -135,7 +135,7 @@ def _text(name: str, finding: _Finding, unfold: bool) -> list[str]:
     changes = finding.changes
     unfolded = changes.blocks if unfold else []
     rows = changes.rows(unfolded)
-    heading, *lines = table([["layer", "shape", "stride", "change", "after moving"], *map(_cells, rows)], left=2)
+    heading, *lines = table([["layer", "shape", "stride", "change", "once lined up"], *map(_cells, rows)], left=2)
     return [
         f"{name} on {finding.subject}: {changes.alteration.describe()}",
         "",

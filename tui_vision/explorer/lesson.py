@@ -39,6 +39,14 @@ class Lesson:
     models: frozenset[str]  # all that it names
 
 
+class Taken(NamedTuple):
+    """A lesson that was followed to its end."""
+
+    lesson: Lesson
+    correct: int
+    guesses: int
+
+
 @dataclass(frozen=True, eq=False)
 class Bookmark(Generic[S]):
     lesson: Lesson

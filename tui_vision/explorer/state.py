@@ -13,7 +13,7 @@ from tui_vision.explorer.background.lab import Lab
 from tui_vision.explorer.controls import Controls, Page, View
 from tui_vision.explorer.dialogs import Dialog
 from tui_vision.explorer.kernel import Kernel, Response, named_kernel
-from tui_vision.explorer.lesson import Bookmark
+from tui_vision.explorer.lesson import Bookmark, Taken
 from tui_vision.models.catalogue import DEFAULT_MODELS
 from tui_vision.models.model import FeedingOptions
 from tui_vision.options.table import Subset, indices_of
@@ -47,7 +47,7 @@ class WatchedTraining(NamedTuple):
     augment: bool = False
     attempt: int = 0
     pause_at: int | None = None
-    kernel: int = 0  # the one that is kept in sight
+    page: int = 0  # of the kernels, where not all fit
 
 
 class LayerFocus(NamedTuple):
@@ -128,6 +128,7 @@ class Focus:
     layers: LayerFocus = LayerFocus()
     pen: Pen = Pen()
     lesson: int = 0  # in the tour's menu
+    lessons_taken: tuple[Taken, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -106,7 +106,7 @@ class LayerChanges:
     def remark(self, row: Row) -> str:
         if self.lost_at in row.positions:
             return "lost here"
-        return "edge only" if self.from_border(row.positions[-1]) else ""
+        return "border only" if self.from_border(row.positions[-1]) else ""
 
     def sentence(self, unfolded: Collection[str] = ()) -> str:
         """What the figures show, in terms of the same rows."""
@@ -127,16 +127,14 @@ class LayerChanges:
         border = next((name for position, name in names.items() if self.from_border(position)), None)
         if (lost_at := self.lost_at) is not None:
             lost = f"{self._shift_in_words()} is lost at {names[lost_at]}, {self._cause(self.layers[lost_at])}."
-            return f"{lost} Before that, only the image's edge changes the maps." if border else lost
+            return f"{lost} Before that, only the image's border changes the maps." if border else lost
         if border:
-            return (
-                f"{self._shift_in_words()} fits every stride, but from {border} on, the image's edge changes the maps."
-            )
+            return f"{self._shift_in_words()} fits every stride, but from {border} on, the border changes the maps."
         if all(layer.aligned_change < NOTICEABLE for layer in self.layers):
             return (
                 f"{self._shift_in_words()} is never lost: each map moves with the image, and the scores stay the same."
             )
-        return f"{self._shift_in_words()} moves the middle of each map with it, so what changes comes from the edges."
+        return f"{self._shift_in_words()} moves the middle of each map with it, so what changes comes from the border."
 
     def _in_step(self, stride: int) -> bool:
         return all(abs(pixels / stride - round(pixels / stride)) < 1e-6 for pixels in self.shift)

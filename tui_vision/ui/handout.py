@@ -1,5 +1,6 @@
 """A lesson as one Markdown page, for printing: its text, its figures and its pictures."""
 
+from tui_vision.explorer.actions.inspector import slide
 from tui_vision.explorer.background.lab import Lab
 from tui_vision.explorer.lesson import Lesson
 from tui_vision.explorer.state import State
@@ -33,7 +34,9 @@ def handout(lesson: Lesson, state: State, lab: Lab) -> str:
 
 
 def _picture(state: State, lab: Lab) -> str:
-    assert state.overlay.tour is not None
+    while state.focus.playing:  # Paper cannot move, so it shows how the play ends.
+        state = slide(state)
     canvas = Canvas.blank(*_PICTURE)
+    assert state.overlay.tour is not None
     paint_stage(canvas, Scene(state, lab), state.overlay.tour)
     return code_block(Frame(canvas, state.appearance.ascii).text.strip("\n"))

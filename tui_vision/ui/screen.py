@@ -13,6 +13,7 @@ from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED, NEGATIVE, SELECTED
 from tui_vision.ui.panels import dialogs
 from tui_vision.ui.scene import Scene, tabs
 from tui_vision.ui.views.tour import lesson
+from tui_vision.ui.views.tour.stage import shows_exhibits
 
 MINIMUM = 72, 20
 _END_OF_NAME = 8  # characters, which hold the index
@@ -48,7 +49,7 @@ def _header(canvas: Canvas, scene: Scene) -> None:
         label = state.dataset.labels[state.setup.index]
         if model.classes[label] != state.dataset.classes[label]:  # The model has words for a code such as n01440764.
             rest[0] = model.classes[label]
-    separator = " · " if length(" · ".join([name, *rest])) <= room else ", "
+    separator = " · " if length(" · ".join([name, *rest])) <= room and not state.appearance.ascii else ", "
     if len(rest) > 1 and length(separator.join([name[-_END_OF_NAME:], *rest])) > room:
         rest.pop()  # The label matters more than whether the image is held out.
     tail = "".join(separator + shortened(part, max(10, room - _END_OF_NAME - 2)) for part in rest)
@@ -98,7 +99,10 @@ def _cut(sentence: str, width: int) -> str:
 
 def _footer(canvas: Canvas, state: State) -> None:
     dialog = state.overlay.dialog
-    offered = dialogs.hints(dialog) if dialog else hints(groups_in_force(state))
+    groups, bookmark = groups_in_force(state), state.overlay.tour
+    if bookmark and (bookmark.finished or shows_exhibits(state, bookmark)):  # Most other keys change what is not shown.
+        groups = tuple(group for group in groups if group in (*state.controls.in_a_lesson, state.controls.anywhere))
+    offered = dialogs.hints(dialog) if dialog else hints(groups)
     last = [hint for hint in offered if hint[1] in ("help", "quit")]
     room, shown = canvas.width + 1 - sum(len(keys + word) + 3 for keys, word in last), []
     for keys, word in offered:

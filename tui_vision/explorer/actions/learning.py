@@ -3,7 +3,6 @@
 from tui_vision.explorer.background.lab import Lab
 from tui_vision.explorer.contents.learning import latest_snapshot
 from tui_vision.explorer.state import State
-from tui_vision.explorer.stepping import cycled
 
 
 def _pausing_at(state: State, step: int | None) -> State:
@@ -20,9 +19,8 @@ def pause(state: State, lab: Lab, _: str) -> State:
 
 
 def step_kernels(state: State, lab: Lab, way: str) -> State:
-    snapshot, training = latest_snapshot(state, lab), state.focus.training
-    kernels = range(len(snapshot.kernels) if snapshot else 1)
-    return state.looking(training=training._replace(kernel=cycled(kernels, training.kernel, way)))
+    training = state.focus.training
+    return state.looking(training=training._replace(page=training.page + (1 if way == "next" else -1)))
 
 
 def train_one_step(state: State, lab: Lab, _: str) -> State:

@@ -46,9 +46,14 @@ def data_image(dataset: Dataset, index: int, alteration: Alteration) -> Array:
     return _altered(scene, alteration, dataset.scale, dataset.background, crop=dataset.shape)
 
 
+def shown_data(state: State) -> Dataset:
+    """Test images of another size are prepared for the recipes alone. The screen shows what the chosen model gets."""
+    return state.dataset.as_seen_by(state.setup.own is not None or state.lineup.chosen in RECIPES)
+
+
 def for_models(state: State) -> Subject:
-    """The image in the data set's shape and scale, which is how the built-in models see it."""
-    setup, dataset = state.setup, state.dataset
+    """The image in the data set's shape and scale."""
+    setup, dataset = state.setup, shown_data(state)
     if setup.own is None:
         original, altered = (data_image(dataset, setup.index, pose) for pose in (Alteration(), state.alteration))
         return Subject(original, altered, dataset.scale, int(dataset.labels[setup.index]))
@@ -58,12 +63,12 @@ def for_models(state: State) -> Subject:
 
 
 def is_photograph(state: State) -> bool:
-    return state.setup.shows_photo or (state.setup.own is None and state.dataset.lazy)
+    return state.setup.shows_photo or (state.setup.own is None and shown_data(state).lazy)
 
 
 def is_figure(state: State) -> bool:
     """Grey ink on a plain ground, as digits are."""
-    return not is_photograph(state) and not state.dataset.colour and state.dataset.on_plain_ground
+    return not is_photograph(state) and not shown_data(state).colour and shown_data(state).on_plain_ground
 
 
 def in_full(state: State) -> Subject:
@@ -86,9 +91,9 @@ def for_kernels(state: State) -> Subject:
 
 def shape_for_kernels(state: State) -> tuple[int, int]:
     if not is_photograph(state):
-        return state.dataset.shape
+        return shown_data(state).shape
     own, (columns, rows) = state.setup.own, state.appearance.size
-    height, width = state.dataset.shape if own is None else _photo(own, Alteration()).shape[:2]
+    height, width = shown_data(state).shape if own is None else _photo(own, Alteration()).shape[:2]
     return _scaled_shape(height, width, min(1, _PIXELS_PER_ROW * rows / height, 2 * columns / width))
 
 

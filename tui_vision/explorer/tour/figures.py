@@ -14,6 +14,8 @@ from tui_vision.models import RECIPES
 from tui_vision.options.table import DIAL_OPTIONS, FEEDING_OPTIONS
 
 FIGURE = re.compile(r"\{\{|\}\}|\{([^{}]*)\}")  # A doubled brace is a plain one.
+NOT_READY = "(Working out the result…)"
+_SENTENCE_END = re.compile(r"(?<=[.?!]) (?![^{}]*\}(?!\}))")  # but not inside a figure
 COMPARISONS = {
     "<=": operator.le,
     ">=": operator.ge,
@@ -50,19 +52,23 @@ def value_of(text: str, state: State, lab: Lab) -> Any:
 
 
 def filled(text: str, state: State, lab: Lab) -> str:
-    """The text with its figures. One that is not ready is an ellipsis."""
+    """The text with its figures. Sentences whose figures are not ready are held back, and one line says so."""
 
     def written(match: re.Match[str]) -> str:
         if match[1] is None:
             return match[0][0]
         try:
             return parse_figure(match[1])[0].written(value_of(match[1], state, lab))
-        except NotYet:
-            return "…"
         except InputError as error:
             return f"[{error}]"
 
-    return FIGURE.sub(written, text)
+    sentences: list[str] = []
+    for sentence in _SENTENCE_END.split(text):
+        try:
+            sentences.append(FIGURE.sub(written, sentence))
+        except NotYet:
+            sentences += [] if NOT_READY in sentences else [NOT_READY]
+    return " ".join(sentences)
 
 
 def holds(claim: str, state: State, lab: Lab) -> bool | None:

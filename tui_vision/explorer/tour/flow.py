@@ -10,7 +10,7 @@ from tui_vision.explorer.configuring import configured
 from tui_vision.explorer.contents.maps import fitted
 from tui_vision.explorer.dialogs import Question
 from tui_vision.explorer.keys import pressed
-from tui_vision.explorer.lesson import Bookmark, Lesson
+from tui_vision.explorer.lesson import Bookmark, Lesson, Taken
 from tui_vision.explorer.state import State, opening
 from tui_vision.explorer.stepping import cycled
 from tui_vision.explorer.tour.reader import built_in_lessons
@@ -109,7 +109,12 @@ def guess(state: State, lab: Lab, digit: str) -> State:
 
 
 def leave(state: State, lab: Lab, _: str) -> State:
-    home = replace(_bookmark(state).home, appearance=_users_appearance(state))
+    bookmark = _bookmark(state)
+    home = replace(bookmark.home, appearance=_users_appearance(state))
+    if bookmark.finished:
+        results = [is_right for _, is_right in bookmark.first_guesses]
+        others = [taken for taken in home.focus.lessons_taken if taken.lesson is not bookmark.lesson]
+        home = home.looking(lessons_taken=(*others, Taken(bookmark.lesson, sum(results), len(results))))
     return home.going_to("tour").looking(lesson=state.focus.lesson)
 
 

@@ -19,8 +19,9 @@ from tui_vision.explorer.contents.layers import inside
 from tui_vision.explorer.contents.learning import learning
 from tui_vision.explorer.contents.subject import for_kernels, in_full
 from tui_vision.explorer.state import State
+from tui_vision.explorer.tour.folds import window_scores
 from tui_vision.explorer.tour.race import race
-from tui_vision.options.table import DATA_OPTIONS, DIAL_OPTIONS, MODEL_OPTIONS, whole_number
+from tui_vision.options.table import DATA_OPTIONS, DIAL_OPTIONS, MODEL_OPTIONS, one_of, whole_number
 from tui_vision.robustness.layer_changes import LayerChange
 from tui_vision.robustness.scoring import Survey
 from tui_vision.text import byte_size
@@ -112,6 +113,11 @@ def _learned_accuracy(state: State, lab: Lab) -> float:
     return history[-1].validation_accuracy[-1]
 
 
+def _window_score(state: State, lab: Lab, window: str) -> float:
+    scores = {str(size): score for size, score in window_scores(state, lab).result().items()}
+    return scores[one_of("window", window, scores)]
+
+
 def _comparison(state: State) -> Comparison:
     return comparisons(state, in_full(state))["convolved"]
 
@@ -171,6 +177,7 @@ FIGURES = {
     ),
     "histogram": Figure(_histogram, "{:.2f}".format, _ALTERED | {"dials", "norm"}, 1),
     "histogram-distance": Figure(_histogram_distance, "{:.3f}".format, frozenset(), 2),
+    "window-score": Figure(_window_score, _PERCENT, _DATA | _FEATURES, 1),
     "race": Figure(_timed, lambda value: f"{value:,.0f}" if value >= 10 else f"{value:.2g}", _DATA, 1),
     "memory": Figure(_memory, byte_size, frozenset(), 1),
 }

@@ -34,6 +34,7 @@ class Schedule:
     variety: Variety | None = None  # of altered copies
     mirrored: int = 0  # how many of each batch are mirror images
     warm_up: float = 0.05  # as a share of the steps
+    grain: float = 0.0  # the noise added to each pixel, as a share of white
     plain: tuple[str, ...] = ()  # the weights that learn by plain momentum
 
     def pace(self, step: int) -> float:
@@ -85,6 +86,8 @@ class Trainer:
         if variety := self.schedule.variety:
             images = self._altered(images, variety, random)
         inputs = self.network.inputs(self.weights, images)
+        if self.schedule.grain:
+            inputs = inputs + self.schedule.grain * random.standard_normal(inputs.shape, np.float32)
         scores, backpropagate = forward(self.network.layers, self.weights, inputs, learning=True)
         if not self.schedule.mirrored:
             loss, gradient = cross_entropy(scores, self.dataset.labels[rows], self.schedule.smoothing)

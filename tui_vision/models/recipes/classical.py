@@ -17,7 +17,7 @@ from tui_vision.models.model import Training, Weights
 from tui_vision.models.network.rows import in_blocks, shuffled
 from tui_vision.models.recipes.flat import Describe, unit_length
 from tui_vision.models.recipes.sizing import within, working_shape
-from tui_vision.models.recipes.training_set import in_channels, in_memory, read_then_train, shrink
+from tui_vision.models.recipes.training_set import at_size, in_channels, in_memory, read_then_train
 
 DIRECTIONS = 12
 GRID = 7
@@ -64,7 +64,7 @@ class Classical:
 
     def _describe(self, images: Array) -> Array:
         """Images -> (n, features) of unit length: how much edge runs each way, around each point of a grid."""
-        ink = shrink(in_channels(images.astype(np.float32), colour=False), self.shape) - self.dataset.background
+        ink = at_size(in_channels(images.astype(np.float32), colour=False), self.shape) - self.dataset.background
         edges = convolve(ink, _BANK, "same")
         # An edge excites every kernel within 90° of it. Only those near the strongest should count.
         edges = relu(edges - 0.7 * edges.max(axis=1, keepdims=True))

@@ -18,7 +18,7 @@ from tui_vision.models.network.layers import dense, maxout, relu
 from tui_vision.models.network.rows import set_aside, shuffled
 from tui_vision.models.network.trainer import Schedule, Trainer
 from tui_vision.models.recipes.sizing import shards_for, within, working_shape
-from tui_vision.models.recipes.training_set import in_channels, in_memory, read_then_train, shrink
+from tui_vision.models.recipes.training_set import at_size, in_channels, in_memory, read_then_train
 
 # A stack of images -> (n, features)
 Describe = Callable[[Array], Array]
@@ -185,7 +185,7 @@ class Augmented(Logistic):
         shape = working_shape(dataset.shape)
         self.units = within(256, 2**16 / math.prod(shape), 1024)
         self.hidden = (partial(dense, units=self.units), relu)
-        super().__init__(dataset, lambda images: pixels(shrink(images, shape)), takes_colour=True)
+        super().__init__(dataset, lambda images: pixels(at_size(images, shape)), takes_colour=True)
         self.shape = shape
 
     def schedule(self) -> Schedule:

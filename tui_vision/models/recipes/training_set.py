@@ -33,7 +33,7 @@ def in_channels(images: Array, colour: bool) -> Array:
     return np.repeat(images[..., None], 3, axis=-1) if colour else luminance(images)
 
 
-def shrink(images: Array, shape: Shape) -> Array:
+def at_size(images: Array, shape: Shape) -> Array:
     """A grey or colour stack at this height and width."""
     if images.shape[1:3] == shape:
         return images
@@ -53,7 +53,7 @@ def in_memory(dataset: Dataset, shape: Shape, colour: bool, most_photographs: in
     rows = np.sort(shuffled(dataset.train)[:most]) if in_files else dataset.train
 
     def reduced(pictures: Array) -> Array:
-        small = shrink(in_channels(pictures, colour), shape)
+        small = at_size(in_channels(pictures, colour), shape)
         return np.rint(small) if small.dtype.kind == "f" and dtype == np.uint8 else small
 
     images = np.empty((len(rows), *image_shape), dtype)

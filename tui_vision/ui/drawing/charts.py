@@ -8,10 +8,12 @@ import numpy as np
 from tui_vision.core import Array
 from tui_vision.explorer.appearance import Appearance
 from tui_vision.ui.drawing.canvas import SPACE, Canvas, codes
-from tui_vision.ui.drawing.styles import MUTED
+from tui_vision.ui.drawing.styles import BOLD, MUTED
 
 _RISING = " ▁▂▃▄▅▆▇█"
 _AXIS_WIDTH = 5
+_STEEP = 0.5  # rows for each column
+_LETTER_GAP = 12  # columns
 _BRAILLE, _BRAILLE_BITS = 0x2800, np.array([[1, 8], [2, 16], [4, 32], [64, 128]], np.uint32)
 
 
@@ -35,7 +37,8 @@ def paired_bar(share: float, width: int, appearance: Appearance, is_upper: bool)
 
 
 def sparkline(shares: Array) -> str:
-    return "".join(_RISING[1 + round(share * 7)] for share in shares.tolist())
+    """None is a whole row high, or it would run into the one above."""
+    return "".join(_RISING[1 + round(share * 6)] for share in shares.tolist())
 
 
 def columns(canvas: Canvas, shares: Array, styles: Sequence[int], step: int) -> None:
@@ -51,14 +54,14 @@ def columns(canvas: Canvas, shares: Array, styles: Sequence[int], step: int) -> 
 
 class Curve(NamedTuple):
     shares: Sequence[float] | Array  # at even steps
-    marker: str  # where there is no colour to tell lines apart
+    letter: str  # where there is no colour to tell lines apart
     style: int
     reach: float = 1.0  # how much of the axis they span
 
 
-def curve_key(appearance: Appearance, marker: str) -> str:
+def curve_key(appearance: Appearance, letter: str) -> str:
     """What stands for a curve in a legend: two cells."""
-    return "━━" if _draws_lines(appearance) else marker.rjust(2)
+    return "━━" if _draws_lines(appearance) else f"-{letter}"
 
 
 def _draws_lines(appearance: Appearance) -> bool:
@@ -91,7 +94,9 @@ def plot(
         if _draws_lines(appearance):
             _line(area, curve, floor, place, len(drawn))
         else:
-            _marks(area, curve, floor, place, len(drawn))
+            _strokes(area, curve, floor)
+    for place, curve in enumerate([] if _draws_lines(appearance) else drawn):
+        _letters(area, curve, floor, place, len(drawn))
     return area
 
 
@@ -119,9 +124,26 @@ def _line(area: Canvas, curve: Curve, floor: float, place: int, count: int) -> N
     area.characters[crossed], area.styles[crossed] = _BRAILLE + bits[crossed], curve.style
 
 
-def _marks(area: Canvas, curve: Curve, floor: float, place: int, count: int) -> None:
-    """The curves take turns at the columns, so none hides another. The last also takes any cell that is free."""
-    ys = (_depths(curve, floor, area.width).clip(max=1) * (area.height - 1)).round().astype(np.intp)
-    xs = np.arange(len(ys))
-    marked = area.characters[ys, xs] == SPACE if place == count - 1 else xs % count == place
-    area.characters[ys[marked], xs[marked]], area.styles[ys[marked], xs[marked]] = ord(curve.marker), curve.style
+def _strokes(area: Canvas, curve: Curve, floor: float) -> None:
+    """An unbroken line of characters, each of which lies as the curve does in its cell."""
+    depths = _depths(curve, floor, area.width)
+    ys = depths * (area.height - 1)
+    slopes = np.gradient(ys) if len(ys) > 1 else np.zeros(1)
+    for x in np.flatnonzero(depths <= 1).tolist():
+        row = round(ys[x])
+        if abs(slopes[x]) < _STEEP:
+            row, is_low = divmod(round(2 * ys[x]), 2)
+            area.write(x, row, ("_" if is_low else "-", curve.style))
+            continue
+        halfway = [round((ys[x] + ys[beside]) / 2) for beside in (max(x - 1, 0), min(x + 1, len(ys) - 1))]
+        rows = range(min(row, *halfway), max(row, *halfway) + 1) if abs(slopes[x]) > 1.2 else [row]
+        for y in rows:
+            area.write(x, y, ("|" if abs(slopes[x]) > 3 else "/" if slopes[x] < 0 else "\\", curve.style))
+
+
+def _letters(area: Canvas, curve: Curve, floor: float, place: int, count: int) -> None:
+    """They say whose line it is. The curves take turns at the columns, so that none hides another."""
+    depths = _depths(curve, floor, area.width)
+    for x in range(2 * place, len(depths), max(_LETTER_GAP, 2 * count)):
+        if depths[x] <= 1:
+            area.write(x, round(depths[x] * (area.height - 1)), (curve.letter, curve.style | BOLD))

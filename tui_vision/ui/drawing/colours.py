@@ -32,6 +32,7 @@ _SMOOTH_SIGNED = {"dark": (215, 166, 234, 32, 117), "light": (130, 208, 255, 69,
 _HEAT = (124, 196, 208, 226)  # red to yellow
 _SHADES = 32  # on each side of zero, in true colour; more would cost bytes and look no different
 _HEAT_COVER = 0.7  # how much of the image the strongest heat hides
+_GREYS_UNDER_HEAT = 7  # steps; the image is only a guide there, and fewer greys are fewer bytes
 _FAINT_INK, _NEAR_ZERO = 0.38, 0.25
 _SATURATION = 1.4
 _BITS = 6  # of each channel, in the table of nearest colours
@@ -69,6 +70,7 @@ def heated(greys: Array, heat: Array) -> Array:
     """Heat from 0 to 1 over a dimmed grey image, so that any colour is heat."""
     heat = heat.clip(0, 1)
     cover = _HEAT_COVER * np.minimum(1, 2 * heat)[..., None]
+    greys = np.round(greys * _GREYS_UNDER_HEAT) / _GREYS_UNDER_HEAT
     mixed: Array = grey_colours(greys) * (0.75 - 0.6 * cover) + _blend(_HEAT, heat) * cover
     return mixed.clip(0, 255)
 

@@ -13,10 +13,12 @@ from tui_vision.ui.drawing.blocks import paint_dots, paint_stencil
 from tui_vision.ui.drawing.canvas import Canvas, codes
 from tui_vision.ui.drawing.colours import grey_colours, heated, signed_colours, signed_over, true_to_life
 from tui_vision.ui.drawing.placed import Placed
-from tui_vision.ui.drawing.styles import BOLD, MUTED, NEGATIVE, POSITIVE, TEXT
+from tui_vision.ui.drawing.styles import BOLD, MUTED, NEGATIVE, POSITIVE, REVERSE, TEXT
 
 _RAMP, _SIGNS = codes(RAMP), codes("-· ·+")
 _FAINT, _CLEAR, _STRONG = 0.04, 0.2, 0.6  # the shares of the scale at which a dot, a sign and a bold sign begin
+HEAT_MARK = "!"
+_WARM, _HOT = 0.35, 0.6
 _COUNTABLE = 16  # up to this many a side, every pixel is drawn the same size
 _QUARTERS_FROM = 1.5  # pixels across a cell
 
@@ -65,11 +67,12 @@ def picture(
     """Draw (h, w) or (h, w, 3) values, from 0 (or -`scale`) to `scale`, centred and as large as fits.
 
     `prefer_ramp` keeps a plain grey picture in the ramp, unless blocks are forced. `heat` is a map of any size, from
-    0 to 1, to lay over the picture; characters cannot show both, and show the heat. With `signed`, it is the heat
-    that is blue and orange. Only characters take `ink`.
+    0 to 1, to lay over the picture; among characters, it is marked with HEAT_MARK. With `signed`, it is the heat that
+    is blue and orange. Only characters take `ink`.
     """
-    plain = values.ndim == 2 and not signed and heat is None
-    blocks = in_blocks(appearance, prefer_ramp and plain) and (appearance.colours > 0 or not signed)
+    needs_colour = signed or heat is not None
+    plain = values.ndim == 2 and not needs_colour
+    blocks = in_blocks(appearance, prefer_ramp and plain) and (appearance.colours > 0 or not needs_colour)
     columns, half_rows = _fit_in_half_cells(values.shape, canvas.width, canvas.height, blocks)
     area = canvas.centred(columns, math.ceil(half_rows / 2))
     placed = Placed(area, range(values.shape[0]), range(values.shape[1]))
@@ -81,12 +84,12 @@ def picture(
         paint_dots(area, dots, appearance.colours)
         return placed._replace(dots=dots, colours=appearance.colours)
 
-    if heat is not None:
-        values, scale = heat, 1.0
     if blocks:
         paint_stencil(area, as_grey(_resized(values, half_rows, columns)) > 0.35 * scale, ink)
     else:
         _characters(area, as_grey(_resized(values, area.height, columns)), scale, signed, ink)
+    if heat is not None:
+        _mark_heat(area, _resized(heat, area.height, columns))
     return placed
 
 
@@ -128,6 +131,12 @@ def _characters(area: Canvas, values: Array, scale: float, signed: bool, ink: in
             area.styles[values < scale * 0.55] = MUTED
 
 
+def _mark_heat(area: Canvas, heat: Array) -> None:
+    """In every second column, so that the picture shows in between."""
+    area.styles[:] = np.where(heat >= _HOT, NEGATIVE | REVERSE, np.where(heat >= _WARM, NEGATIVE | BOLD, MUTED))
+    area.characters[:, 1::2][heat[:, 1::2] >= _WARM] = ord(HEAT_MARK)
+
+
 def ramp_codes(values: Array, scale: float, signed: bool = False) -> Array:
     """One character for each value: its place in the ramp, or its sign."""
     if signed:
@@ -141,4 +150,6 @@ def kernel_picture(canvas: Canvas, appearance: Appearance, weights: Array) -> No
     if weights.ndim == 3:
         picture(canvas, appearance, weights + strongest, 2 * strongest)
     else:
-        picture(canvas, appearance, weights, strongest, signed=True)
+        # Weak weights are drawn weaker still, or the strong ones' pattern would be lost among them.
+        shares = weights / strongest
+        picture(canvas, appearance, shares * np.sqrt(np.abs(shares)), 1.0, signed=True)

@@ -8,7 +8,7 @@ import numpy as np
 from tui_vision.core import Array
 from tui_vision.ui.drawing.blocks import paint_dots
 from tui_vision.ui.drawing.canvas import SPACE, Canvas
-from tui_vision.ui.drawing.styles import ACCENT, BOLD, PAPER, POSITIVE, REVERSE
+from tui_vision.ui.drawing.styles import ACCENT, BOLD, PAPER, POSITIVE, REVERSE, TEXT
 
 # By ink, each as (over black, over white).
 _TINTS = {ACCENT: ((0, 95, 0), (0, 255, 135)), POSITIVE: ((0, 0, 135), (135, 175, 255))}
@@ -52,6 +52,10 @@ class Placed(NamedTuple):
         """So that pixels of zero can be seen among characters."""
         if self.dots is None:
             self.area.characters[np.outer(*self._covered(rows, columns)) & (self.area.characters == SPACE)] = ord("·")
+
+    def erase(self, rows: Iterable[int], columns: Iterable[int]) -> None:
+        down, across = _places(rows, self.rows, self.area.height), _places(columns, self.columns, self.area.width)
+        self.area.characters[np.ix_(down, across)], self.area.styles[np.ix_(down, across)] = SPACE, TEXT
 
     def spot(self, target: str) -> None:
         self.area.spot(target, self.rows, self.columns)

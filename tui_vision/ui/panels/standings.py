@@ -108,7 +108,7 @@ def _table(canvas: Canvas, state: State, rows: list[Standing], subject: Subject)
     spare = canvas.width - name_width - says_width - accuracy_width - 9
     spark_width = max(len(classes), 10) + 3 if max(len(classes), 10) + 3 <= spare else 0
     bar_width = min(max(0, spare - spark_width - 3), 16)
-    bar_x = name_width + says_width + 4
+    bar_x = name_width + says_width + (5 if state.appearance.ascii else 4)
     spark_x = bar_x + bar_width + 7
     accuracy_x = min(spark_x + spark_width + 1, canvas.width - accuracy_width)
 
@@ -189,7 +189,7 @@ def _card(canvas: Canvas, state: State, row: Standing, subject: Subject) -> None
     if subject.blank:
         words.write(0, 0, ("blank", MUTED))
     else:
-        words.write(0, 0, ("says ", MUTED), *_verdict(answer, words.width - 13), f" {answer.probability:.0%}")
+        words.write(0, 0, ("says ", MUTED), *_verdict(answer, words.width - 14), f"  {answer.probability:.0%}")
         (likeliest if _is_listed(state, row) else _class_columns)(chart, answer)
     if row.is_scored:
         first, *others = accuracy(state, row)
@@ -214,10 +214,9 @@ def _class_columns(canvas: Canvas, answer: Answer) -> None:
 
 def paint_large_answer(canvas: Canvas, scene: Scene, is_blank: bool) -> None:
     name = scene.state.lineup.chosen
-    outcome, title = (
-        results.answer(scene.state, scene.lab, name),
-        f"{shortened(name, canvas.width - 10, keep_end=True)} says",
-    )
+    outcome = results.answer(scene.state, scene.lab, name)
+    who = f"the {name} model" if name in RECIPES and canvas.width > len(name) + 19 else name
+    title = f"{shortened(who, canvas.width - 10, keep_end=True)} says"
     said = None if is_blank else outcome.value
     inside = canvas.box((title, BOLD), f"{said.name}, {said.probability:.0%} sure" if said else "")
     if said:

@@ -1,15 +1,17 @@
 """A convnet learning its kernels, live; and how the maxout networks learned."""
 
+import math
 from collections.abc import Sequence
 
 from tui_vision.core import Array, convolve, relu
 from tui_vision.data.values import as_grey
 from tui_vision.explorer.contents.learning import learning
 from tui_vision.explorer.contents.subject import for_models
-from tui_vision.models.learning import Snapshot
+from tui_vision.models.learning import Snapshot, likeness
+from tui_vision.models.recipes.training_set import at_size
 from tui_vision.ui.drawing.canvas import Canvas
 from tui_vision.ui.drawing.charts import Curve, curve_key, plot
-from tui_vision.ui.drawing.layout import tiles, window
+from tui_vision.ui.drawing.layout import tiles
 from tui_vision.ui.drawing.pictures import in_blocks, kernel_picture, picture
 from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED, NEGATIVE
 from tui_vision.ui.panels.status import not_ready
@@ -17,6 +19,7 @@ from tui_vision.ui.scene import Scene, page_tabs
 
 _MAXOUTS = ("pixels-maxout", "pooled-maxout")
 _LABEL_WIDTH = 7
+_LEAST_MAP_ROWS = 6
 _CURVES_HEIGHT = 11  # the least in which a curve can be followed
 
 
@@ -32,15 +35,14 @@ def paint_convnet(canvas: Canvas, scene: Scene) -> None:
     body = page_tabs(
         canvas, state, (status, ACCENT | BOLD), (counter, MUTED), ("on" if training.augment else "off", ACCENT)
     )
-    room = max(8, body.height - max(_CURVES_HEIGHT, body.height // 3))
-    used = paint_kernels(body.part(height=room), scene, history[0].kernels, now.kernels)
+    room = max(9, body.height - max(_CURVES_HEIGHT, body.height // 3))
+    used = paint_kernels(body.part(height=room), scene, history[0], now)
     paint_progress(body.part(y=used), scene, now)
-    if now.kernels.ndim == 4:
-        canvas.remarks.append("Each square is a 3×3 kernel, drawn in the colours that it looks for")
-    elif in_blocks(scene.appearance) and scene.appearance.colours:
-        canvas.remarks.append("Each square is a 3×3 kernel: blue weights look for ink, orange for no ink")
+    if not (in_blocks(scene.appearance) and scene.appearance.colours):
+        weights = "+ looks for light, and - for dark"
     else:
-        canvas.remarks.append("Each square is a 3×3 kernel: + weights look for ink, and - for no ink")
+        weights = "in the colours that it looks for" if now.kernels.ndim == 4 else "blue looks for light, orange dark"
+    canvas.remarks.append(f"Each square is a 3×3 kernel: {weights}")
 
 
 def paint_progress(canvas: Canvas, scene: Scene, now: Snapshot) -> None:
@@ -48,31 +50,39 @@ def paint_progress(canvas: Canvas, scene: Scene, now: Snapshot) -> None:
     _curves(canvas, scene, title, curves, now.step / now.steps, ["0", f"{now.steps} steps"])
 
 
-def paint_kernels(canvas: Canvas, scene: Scene, at_the_start: Array, now: Array) -> int:
+def paint_kernels(canvas: Canvas, scene: Scene, start: Snapshot, now: Snapshot) -> int:
     """The kernels as they began and as they are, and with room, what they find. Returns the rows used."""
-    image = for_models(scene.state).altered
+    appearance, image = scene.appearance, at_size(for_models(scene.state).altered[None], now.shape)[0]
     kernel_rows = 3 if canvas.height < 28 else 6
-    map_rows = min(canvas.height - 2 * kernel_rows - 3, max(8, (max(image.shape[:2]) + 1) // 2), 16)
-    has_maps = map_rows >= min(max(image.shape[:2]) / 2, 7)
+    maps_top = 2 * (kernel_rows + 1)
+    map_rows = min(canvas.height - maps_top - 1, (max(now.shape) + 1) // 2)
+    has_maps = map_rows >= _LEAST_MAP_ROWS
     step = max(2 * kernel_rows, 2 * map_rows if has_maps else 0) + 2
-    shown = window(len(now), scene.state.focus.training.kernel, (canvas.width - _LABEL_WIDTH) // step)
-    count = f" {shown[0] + 1}-{shown[-1] + 1} of {len(now)} ↑↓ "
-    inside = canvas.rule("the first layer's kernels", (count, MUTED))
-    for label, y in ("start", 0), ("now", kernel_rows + 1):
+    rows = {"start": start.kernels, "now": now.kernels}
+    found = {label: [likeness(kernel) for kernel in kernels] for label, kernels in rows.items()}
+    order = list(range(len(now.kernels)))
+    if now.step == now.steps:  # Any sooner, they would jump about.
+        order.sort(key=lambda kernel: -found["now"][kernel].cosine)
+    room = max(1, (canvas.width - _LABEL_WIDTH) // step)
+    first = scene.state.focus.training.page % math.ceil(len(order) / room) * room
+    shown = order[first : first + room]
+    before, after = (sum(bool(each.pattern) for each in found[label]) for label in rows)
+    finders = "edge or colour finders" if now.kernels.ndim == 4 else "edge finders"
+    part = f" {'best ' if now.step == now.steps and not first else ''}{first + 1}-{first + len(shown)} of {len(order)} "
+    inside = canvas.rule(f"{finders}: {before} at the start, {after} now", (part, MUTED))
+    for (label, kernels), y in zip(rows.items(), (0, kernel_rows + 1), strict=True):
         inside.write(1, y + kernel_rows // 2, (label, BOLD))
+        for place, kernel in enumerate(shown):
+            tile = inside.part(_LABEL_WIDTH + place * step, y, step - 2)
+            kernel_picture(tile.part(height=kernel_rows), appearance, kernels[kernel])
+            tile.write_centred(kernel_rows, (found[label][kernel].pattern, ACCENT | BOLD))
+    if not has_maps:
+        return maps_top + 1
+    inside.write(1, maps_top + map_rows // 2, ("finds", BOLD))
     for place, kernel in enumerate(shown):
-        column = inside.part(_LABEL_WIDTH + place * step, width=step - 2)
-        kernel_picture(column.part(height=kernel_rows), scene.appearance, at_the_start[kernel])
-        kernel_picture(column.part(y=kernel_rows + 1, height=kernel_rows), scene.appearance, now[kernel])
-        if has_maps:
-            found = _found_by(now[kernel], image)
-            picture(
-                column.part(y=2 * kernel_rows + 2, height=map_rows), scene.appearance, found, float(found.max()) or 1
-            )
-    if has_maps:
-        inside.write(1, 2 * kernel_rows + 2 + map_rows // 2, ("finds", BOLD))
-        return 2 * kernel_rows + 3 + map_rows
-    return 2 * kernel_rows + 2
+        map = _found_by(now.kernels[kernel], image)
+        picture(inside.part(_LABEL_WIDTH + place * step, maps_top, step - 2, map_rows), appearance, map, map.max() or 1)
+    return maps_top + 1 + map_rows
 
 
 def _found_by(kernel: Array, image: Array) -> Array:
@@ -91,11 +101,11 @@ def _curves(
     ticks: list[str],
     floor: float = 0.0,
 ) -> None:
-    looks = ("training", "·", NEGATIVE), ("validation", "o", ACCENT | BOLD)
+    looks = ("training", "T", NEGATIVE), ("validation", "V", ACCENT | BOLD)
     legend, lines = [], []
-    for (name, marker, ink), shares in zip(looks, curves, strict=True):
-        legend.append((f" {curve_key(scene.appearance, marker)} {name} {shares[-1]:.1%} ", ink))
-        lines.append(Curve(shares, marker, ink, reach))
+    for (name, letter, ink), shares in zip(looks, curves, strict=True):
+        legend.append((f" {curve_key(scene.appearance, letter)} {name} {shares[-1]:.1%} ", ink))
+        lines.append(Curve(shares, letter, ink, reach))
     plot(canvas.rule(title, *legend), scene.appearance, lines, ticks, floor)
 
 

@@ -7,19 +7,24 @@ from tui_vision.explorer.state import State
 from tui_vision.options.dials import positions
 from tui_vision.text import counted
 from tui_vision.ui.drawing.canvas import Canvas, Piece, length
-from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED, SELECTED
+from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED, SELECTED, TEXT
 from tui_vision.ui.panels.sizes import size_sum
 from tui_vision.ui.panels.standings import accuracy
 from tui_vision.ui.panels.status import not_ready
 from tui_vision.ui.scene import Scene
 
+_FIRST_OF_POOLING = "window"
+
 
 def dials_beside(canvas: Canvas, scene: Scene) -> None:
     """One to a row."""
     dials, convolution = _dials(scene.state), _convolution(scene.state, briefly=canvas.width < 14)
-    for y, name in enumerate(dials):
-        canvas.part(0, y, height=1).spot(f"dial {name}")
-    lines: list[list[Piece]] = [*dials.values(), [("convolution:", MUTED)], *convolution]
+    lines: list[list[Piece]] = []
+    for name, pieces in dials.items():
+        if name == _FIRST_OF_POOLING:  # The convolution has a stride too, so each is under a heading.
+            lines += [*convolution, [("then pooled:", TEXT)]]
+        canvas.part(0, len(lines), height=1).spot(f"dial {name}")
+        lines.append(pieces)
     for y, pieces in enumerate(lines):
         canvas.write(0, y, *pieces)
     _score(canvas.part(y=len(lines) + 1), scene, stacked=True)
@@ -64,13 +69,19 @@ def _score(canvas: Canvas, scene: Scene, stacked: bool) -> None:
         return
     name = state.lineup.chosen if state.lineup.chosen in ("histogram", "pooled-maxout") else "pooled"
     row = standing(state, scene.lab, name)
-    x = canvas.write(0, 0, (f"{name} ", BOLD))
-    rest = canvas.part(y=1) if stacked else canvas.part(x)
+    if stacked:
+        canvas.write(0, 0, ("accuracy of", MUTED))
+        canvas.write(0, 1, (name, BOLD))
+        rest = canvas.part(y=2)
+    else:
+        rest = canvas.part(canvas.write(0, 0, (f"{name} ", BOLD), ("scores ", MUTED)))
     if row.answer.value is None:
         not_ready(rest, row.answer, row.name)
     elif row.is_scored:
         first, *others = accuracy(state, row)
         held_out: list[Piece] = [(f" of {row.both.covered:,}", MUTED)] if row.both else []
+        if not stacked and length(first, *others, *held_out) > rest.width:
+            held_out = []
         if stacked and length(first, *others, *held_out) > rest.width + 1:
             rest.write(0, 0, str(first).lstrip())
             rest.write(0, 1, *(others or held_out))

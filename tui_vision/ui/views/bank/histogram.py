@@ -17,8 +17,10 @@ def arrow(kernel: int, count: int) -> str:
     return ARROWS[round(8 * kernel / count) % 8]
 
 
-def direction(kernel: int, count: int) -> str:
-    return f"{arrow(kernel, count)} {360 * kernel / count:.0f}°"
+def direction(kernel: int, count: int, appearance: Appearance) -> str:
+    """ASCII has no arrows, and > 0 or / 45 would read as arithmetic."""
+    degrees = f"{360 * kernel / count:.0f}"
+    return f"{degrees}deg" if appearance.ascii else f"{arrow(kernel, count)} {degrees}°"
 
 
 def _share(value: float) -> str:
@@ -38,9 +40,9 @@ def paint_histogram(canvas: Canvas, appearance: Appearance, histogram: Array, no
     count = histogram.shape[1]
     bands = 1 if count <= 4 else math.ceil(count / 16) * 2
     if canvas.height != 2 * bands:
-        canvas = canvas.rule(f"edge in each direction, {norm.upper()}", (" original ", MUTED), ("now ", ACCENT))
+        canvas = canvas.rule(f"edge in each direction, {norm.upper()}", (" before ", MUTED), ("now ", ACCENT))
     if canvas.height >= _UPRIGHT_FROM or canvas.height < 2 * bands:
-        _upright(canvas, histogram)
+        _upright(canvas, appearance, histogram)
         return
     across = math.ceil(count / bands)
     step = (canvas.width + 1) // across
@@ -50,7 +52,7 @@ def paint_histogram(canvas: Canvas, appearance: Appearance, histogram: Array, no
         )
 
 
-def _upright(canvas: Canvas, histogram: Array) -> None:
+def _upright(canvas: Canvas, appearance: Appearance, histogram: Array) -> None:
     count, largest = histogram.shape[1], float(histogram.max()) or 1
     step = max(2, (canvas.width + 1) // count)
     has_numbers = step >= 8 and canvas.height > 4
@@ -63,5 +65,5 @@ def _upright(canvas: Canvas, histogram: Array) -> None:
         for place, ink in enumerate(_INKS if has_numbers else ()):
             number = _share(float(histogram[place, kernel]))
             cell.part(place * bar_step, bars.height, bar_step - 1).write_centred(0, (number, ink))
-        name = direction(kernel, count) if step >= 8 else arrow(kernel, count)
+        name = direction(kernel, count, appearance) if step >= 8 else arrow(kernel, count)
         cell.write_centred(cell.height - 1, (name, BOLD))

@@ -20,7 +20,8 @@ from tui_vision.ui.views.bank.histogram import direction, flat_bars, paint_histo
 from tui_vision.ui.views.bank.layout import BARS_WIDTH, DIALS_HEIGHT, DIALS_WIDTH, FOOT_HEIGHT, Needs, Plan, best_plan
 
 _CONTENTS = {"convolved": "its signed map", "relu": "the edges that it finds", "pooled": "its pooled edges"}
-_DIALS_ROWS = 13
+_DIALS_ROWS = 14
+_THUMBNAIL_STEPS = 3  # of brightness. With a new colour in every cell, 24 small maps would hold up a slow link.
 _INKED, _BACKDROP_INK = 0.35, 0.7
 
 
@@ -54,12 +55,13 @@ def paint_bank(canvas: Canvas, scene: Scene) -> None:
     if _lies_over_the_image(state, subject, stages):
         contents = "its edges in blue"
     has_bars = has_foot or plan.map_width >= BARS_WIDTH
-    ending = "Bars: original, then now" if has_bars else "z shows one stage, with bars"
+    opening = f"Under each kernel, {contents}"
+    ending = "Bars: total edge, before and now" if has_bars else "z shows one stage, with bars"
     if len(shown) < count:
-        ending = f"Space: more of the {count}"
+        opening = f"{len(shown)} of {count} kernels' maps; Space shows more"
     if state.focus.panel == "all" and plan.stages == 1:
         ending = "Every stage at once needs more room"
-    canvas.remarks.append(f"Under each kernel, {contents}. {ending}")
+    canvas.remarks.append(f"{opening}. {ending}")
 
 
 def _needs(state: State, map: Map, all_stages: int) -> Needs:
@@ -82,8 +84,8 @@ def _side(canvas: Canvas, scene: Scene) -> None:
     subject = in_full(scene.state)
     rows = fit(subject.altered.shape, canvas.width - 1, canvas.height - _DIALS_ROWS - 1, blocks=True)[1]
     if rows >= 4:
-        picture(canvas.part(0, 1, canvas.width - 1, rows), scene.appearance, subject.altered, subject.scale)
-        canvas = canvas.part(y=rows + 2)
+        picture(canvas.part(0, 0, canvas.width - 1, rows), scene.appearance, subject.altered, subject.scale)
+        canvas = canvas.part(y=rows + 1)
     dials.dials_beside(canvas, scene)
 
 
@@ -101,7 +103,7 @@ def _tiles(
     for row, map in enumerate(stages if len(stages) > 1 else ()):
         values = f"{'±' if map.signed else '0..'}{number(map.limit)}"
         heading = canvas.part(y=head + row * (plan.map_height + 1))
-        heading.rule(map.title, (f" {dimensions(map.values.shape)}, {values} ", MUTED))
+        heading.write(1, 0, (map.title, BOLD), (f"  {dimensions(map.values.shape)}, {values}", MUTED))
     for place, kernel in enumerate(shown):
         tile = canvas.part(place % plan.across * step, place // plan.across * (head + maps_height), step - 1)
         tile = tile.centred(min(step - 1, max(plan.map_width, BARS_WIDTH)), tile.height)
@@ -110,7 +112,10 @@ def _tiles(
             y = head if len(stages) == 1 else head + row * (plan.map_height + 1) + 1
             area = tile.part(y=y, height=plan.map_height).centred(plan.map_width, plan.map_height)
             if backdrop is None:
-                picture(area, state.appearance, map.values[kernel], scale, map.signed)
+                values = map.values[kernel]
+                if len(stages) > 1 and plan.map_width < BARS_WIDTH:
+                    values = np.round(values * _THUMBNAIL_STEPS / scale) * scale / _THUMBNAIL_STEPS
+                picture(area, state.appearance, values, scale, map.signed)
             else:
                 picture(area, state.appearance, backdrop, 1.0, signed=True, heat=map.values[kernel] / scale)
     return plan.bands * (head + maps_height)
@@ -130,8 +135,8 @@ def _head(canvas: Canvas, state: State, bank: Array, kernel: int, bars: Array | 
     if bars is not None and words.width >= 9:
         flat_bars(words, appearance, bars, kernel)
     else:
-        name = direction(kernel, len(bank))
-        words.write(1, 0, (name if len(name) < words.width else name[0], BOLD))
+        name = direction(kernel, len(bank), appearance)
+        words.write(1, 0, (name if len(name) < words.width else name.split()[-1].removesuffix("deg"), BOLD))
 
 
 def _lies_over_the_image(state: State, subject: Subject, stages: list[Map]) -> bool:

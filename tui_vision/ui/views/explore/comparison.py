@@ -9,10 +9,11 @@ from tui_vision.ui.drawing.canvas import Canvas, shortened
 from tui_vision.ui.drawing.lettering import large_text
 from tui_vision.ui.drawing.numbers import number
 from tui_vision.ui.drawing.pictures import fit, in_blocks
-from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED, NEGATIVE, POSITIVE
+from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED, NEGATIVE, POSITIVE, TEXT
 from tui_vision.ui.views.explore.panels import FEW_CELLS, drawn, framed, write_values
 
 _VERDICT_WIDTH = 18
+_WIDEST_CELL = 8  # columns; a wider one is a wall of characters
 _NOTHING = 1e-4  # less than this is rounding
 
 
@@ -47,7 +48,7 @@ def _maps(canvas: Canvas, state: State, stage: Comparison, width: int) -> None:
         is_difference = place == 2
         caption = f"at most {number(float(map.values.max()))}" if is_difference else ""
         inside = framed(canvas.part(place * width, width=width), map, caption=caption)
-        placed = drawn(inside, state, map, ink=NEGATIVE) if is_difference else drawn(inside, state, map)
+        placed = drawn(inside, state, map, _WIDEST_CELL, NEGATIVE if is_difference else TEXT)
         if max(map.values.shape) <= FEW_CELLS and not state.appearance.numbers:
             write_values(placed, map.values, stage.compared if is_difference else None)
 
@@ -63,6 +64,7 @@ def _verdict(canvas: Canvas, state: State, name: str, stage: Comparison) -> None
     percent = "0%" if only_moved else f"{max(1, round(100 * stage.change))}%"
     figure = canvas.part(0, 1, min(canvas.width, 8 * len(percent) - 2), min(5, canvas.height - 5))
     if figure.height:
+        figure = figure.part(width=min(figure.width, 4 * len(percent))) if canvas.width < 30 else figure
         large_text(figure, state.appearance, percent, ink)
     y = figure.height + 1
     word = "changed" if not only_moved else "only moved" if stage.unmoved_change >= _NOTHING else "the same"
@@ -70,4 +72,4 @@ def _verdict(canvas: Canvas, state: State, name: str, stage: Comparison) -> None
     if not only_moved and (state.alteration.right % stage.stride or state.alteration.down % stage.stride):
         canvas.paragraph(y + 1, "The shift is not a multiple of the stride.", MUTED)
     elif abs(stage.unmoved_change - stage.change) >= _NOTHING:
-        canvas.write(0, y + 1, (f"{stage.unmoved_change:.0%} before moving", MUTED))
+        canvas.write(0, y + 1, (f"{stage.unmoved_change:.0%} if not slid", MUTED))

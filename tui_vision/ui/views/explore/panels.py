@@ -6,7 +6,7 @@ from tui_vision.core import Array
 from tui_vision.core.arrays import dimensions
 from tui_vision.data.values import as_grey
 from tui_vision.explorer.contents.maps import Inspection, Map, brightest, filling_of
-from tui_vision.explorer.contents.subject import is_figure
+from tui_vision.explorer.contents.subject import is_figure, shown_data
 from tui_vision.explorer.state import State
 from tui_vision.ui.drawing.canvas import SPACE, Canvas, length
 from tui_vision.ui.drawing.numbers import label, number, numbers
@@ -132,7 +132,7 @@ def _closely(
         down, across = placed.rows, placed.columns
     else:
         room = min(inside.width // width, 2 * inside.height // height)
-        prefer_ramp = is_figure(state) and (room >= 2 or max(state.dataset.shape) <= _SMALL_FIGURE)
+        prefer_ramp = is_figure(state) and (room >= 2 or max(shown_data(state).shape) <= _SMALL_FIGURE)
         has_colour = appearance.colours > 0
         least = 1 if has_colour and in_blocks(appearance, prefer_ramp and not map.signed) else 2
         size = max(least, min(room, pixel_width or room) // least * least)

@@ -2,7 +2,7 @@
 
 from tui_vision.explorer.contents.maps import Inspection, Map, explore_maps, inspect
 from tui_vision.explorer.contents.results import needs_training_data
-from tui_vision.explorer.contents.subject import Subject, for_kernels, in_full, is_figure, is_photograph
+from tui_vision.explorer.contents.subject import Subject, for_kernels, in_full, is_figure, is_photograph, shown_data
 from tui_vision.explorer.dialogs import KernelEditor
 from tui_vision.explorer.state import State
 from tui_vision.models import RECIPES
@@ -27,7 +27,7 @@ def paint_explore(canvas: Canvas, scene: Scene) -> None:
     is_editing = isinstance(state.overlay.dialog, KernelEditor)
     if state.focus.comparing and not state.focus.cursor and not is_editing:
         paint_comparison(canvas, state, (state.focus.panel,) if state.focus.panel else ())
-        canvas.remarks.append("The % is the size of the difference, beside the size of the moved map")
+        canvas.remarks.append("The old map is slid as the image was. 100% is a difference as large as that map")
         return
 
     names = _panel_names(state, canvas)
@@ -60,7 +60,7 @@ def _panel_names(state: State, canvas: Canvas) -> tuple[str, ...]:
     inspected: tuple[str, ...] = ()
     if focus.cursor:
         inspected = ("convolved", "pooled") if focus.cursor.panel == "pooled" else ("altered", "convolved")
-    width = max(state.dataset.shape[1], 8)
+    width = max(shown_data(state).shape[1], 8)
     if state.appearance.numbers and (is_photograph(state) or canvas.width < 4 * (4 * width + 2)):
         return inspected or ("original", "altered")
     if inspected:
@@ -148,5 +148,5 @@ def _sentence(scene: Scene, names: tuple[str, ...], width: int) -> str:
     if not is_figure(state) and dials.padding == "same":
         return "What the kernel finds. Bright sides are the padding's; p changes it"
     kept = {"max": "largest", "sum": "sum", "mean": "mean"}[dials.how]
-    lit = ", lit in it" if dials.how == "max" and max(state.dataset.shape) <= _COUNTABLE else ""
+    lit = ", lit in it" if dials.how == "max" and max(shown_data(state).shape) <= _COUNTABLE else ""
     return f"The kernel makes a map; pooling keeps the {kept} of each {dials.window}×{dials.window}{lit}"

@@ -56,7 +56,7 @@ def paint_kernels(canvas: Canvas, appearance: Appearance, found: Inside, now: Se
 def _likeliest(canvas: Canvas, found: Inside) -> None:
     before, after = (answer.probabilities for answer in found.answers)
     for y, column in enumerate(np.argsort(-np.maximum(before, after))[: min(5, canvas.height)].tolist()):
-        figures = f" {whole_percent(before[column])}→{whole_percent(after[column])}%"
+        figures = f" {whole_percent(before[column])} → {whole_percent(after[column])}%"
         canvas.write(0, y, shortened(found.answers[0].classes[column], canvas.width - len(figures)))
         canvas.write_right(y, (figures, MUTED))
 

@@ -124,7 +124,7 @@ def _paint_difference(canvas: Canvas, appearance: Appearance, difference: Array,
     else:
         picture(inside, appearance, difference, scale, ink=NEGATIVE)
     if now.row.layer.aligned_change < NOTICEABLE <= now.row.layer.change:
-        inside.write_centred(canvas.height // 2, ("edge only", POSITIVE | BOLD))
+        inside.write_centred(canvas.height // 2, ("border only", POSITIVE | BOLD))
 
 
 def _caption(found: Inside, now: Selection, with_difference: bool) -> str:
@@ -132,5 +132,5 @@ def _caption(found: Inside, now: Selection, with_difference: bool) -> str:
         return f"Its {now.row.layer.size} numbers are cut into rows; they have no place in the image"
     channel = f"Channel {now.channel} ({now.rank + 1} of {len(now.channels):,} by strength)"
     if with_difference and any(found.changes.cells_moved(now.row.layer.stride)):
-        return f"{channel}; difference after moving it"
+        return f"{channel}; the difference once they are lined up"
     return f"{channel} of {now.row.name}"

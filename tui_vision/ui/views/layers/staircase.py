@@ -10,24 +10,27 @@ from tui_vision.ui.drawing.layout import window
 from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED, NEGATIVE, POSITIVE, REVERSE, TEXT
 
 _SHAPE_AT, _STRIDE_ENDS, _PERCENT = 15, 29, 6  # columns
+_NUMBER_WIDTH, _REMARK_WIDTH, _ROOM_FOR_TWO_BARS = 8, 7, 44
 
 
 def rows_needed(now: Selection) -> int:
     return len(now.rows) + 2
 
 
-def paint(canvas: Canvas, model: str, found: Inside, now: Selection) -> None:
+def paint(canvas: Canvas, model: str, found: Inside, now: Selection, with_plain_change: bool = True) -> None:
     room = canvas.height - 2
     shown = window(len(now.rows), now.rows.index(now.row), room)
     spacing = 2 if room >= 2 * len(now.rows) + 1 else 1
     canvas.write(0, 0, (shortened(model.rpartition("/")[2], _SHAPE_AT - 1), BOLD))
     canvas.write(_SHAPE_AT, 0, ("shape   stride", MUTED))
-    canvas.write(_STRIDE_ENDS + 2, 0, ("change", MUTED))
-    aligned_at = canvas.width  # With no shift there is nothing to move, and one bar says it all.
+    aligned_at = canvas.width  # With no shift there is nothing to line up, and one bar says it all.
     if any(found.changes.shift):
-        aligned_at = _STRIDE_ENDS + (canvas.width - _STRIDE_ENDS) // 2  # Both kinds of bar have one scale.
-        heading = "after moving with the image" if canvas.width - aligned_at > 28 else "after moving"
-        canvas.write(aligned_at + 2, 0, (heading, MUTED))
+        # Both kinds of bar have one scale. In little room, the plain change is only a number.
+        bars_width = canvas.width - _STRIDE_ENDS - _REMARK_WIDTH
+        aligned_at = _STRIDE_ENDS + (bars_width // 2 if bars_width >= _ROOM_FOR_TWO_BARS else _NUMBER_WIDTH)
+        aligned_at = aligned_at if with_plain_change else _STRIDE_ENDS
+        canvas.write(aligned_at + 2, 0, ("once lined up" if with_plain_change else "change, once lined up", MUTED))
+    canvas.part(width=aligned_at).write(_STRIDE_ENDS + 2, 0, ("change", MUTED))
     for place, row in enumerate(now.rows[shown.start : shown.stop], 1):
         line = canvas.part(y=place * spacing, height=1)
         _row(line.part(width=aligned_at), row, row == now.row, MUTED if aligned_at < canvas.width else TEXT)
@@ -48,7 +51,8 @@ def _row(canvas: Canvas, row: Row, is_selected: bool, bar_ink: int) -> None:
         canvas.write(2 + length(row.name), 0, (" +", MUTED))
     canvas.write(_SHAPE_AT, 0, (row.layer.size, ink if is_selected else MUTED))
     canvas.part(width=_STRIDE_ENDS).write_right(0, (str(row.layer.stride or ""), ink))
-    _bar(canvas.part(_STRIDE_ENDS), row.layer.change, bar_ink)
+    change = canvas.part(_STRIDE_ENDS + 1)
+    _bar(change if change.width > _NUMBER_WIDTH else change.part(1, width=_PERCENT), row.layer.change, bar_ink)
 
 
 def _aligned(canvas: Canvas, changes: LayerChanges, row: Row) -> None:
@@ -57,7 +61,7 @@ def _aligned(canvas: Canvas, changes: LayerChanges, row: Row) -> None:
     ink = POSITIVE | BOLD if row.layer.aligned_change < NOTICEABLE else MUTED if remark else TEXT
     if changes.lost_at is not None and row.positions[-1] >= changes.lost_at:
         ink = NEGATIVE | BOLD
-    end = _bar(canvas, row.layer.aligned_change, ink)
+    end = _bar(canvas.part(1, width=canvas.width - _REMARK_WIDTH - 1), row.layer.aligned_change, ink) + 1
     if remark:
         brief = remark.split()[0]
         words = next((text for text in (f" {remark} ", f" {brief} ") if end + len(text) < canvas.width), f" {brief}")

@@ -4,7 +4,7 @@ import numpy as np
 
 from tui_vision.explorer.contents.results import is_scored_by_labels
 from tui_vision.explorer.contents.scoreboards import Confusions, confusions
-from tui_vision.explorer.contents.subject import data_image
+from tui_vision.explorer.contents.subject import data_image, shown_data
 from tui_vision.ui.drawing.canvas import Canvas, length, shortened
 from tui_vision.ui.drawing.layout import window
 from tui_vision.ui.drawing.pictures import picture
@@ -96,7 +96,7 @@ def _list(canvas: Canvas, found: Confusions) -> int:
 
 
 def _examples(canvas: Canvas, scene: Scene, found: Confusions) -> None:
-    state, dataset = scene.state, scene.state.dataset
+    state, dataset = scene.state, shown_data(scene.state)
     images = found.survey.images_in_cell(*found.cell)
     gallery = canvas.part(y=canvas.paragraph(0, f"{found.cell_in_words}: {len(images)}", BOLD))
     side = max(dataset.shape)

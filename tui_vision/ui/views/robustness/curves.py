@@ -2,6 +2,7 @@
 
 from functools import partial
 from itertools import cycle
+from string import ascii_uppercase
 
 import numpy as np
 
@@ -18,7 +19,6 @@ from tui_vision.ui.panels.status import coverage, not_ready
 from tui_vision.ui.scene import Scene
 from tui_vision.ui.views.robustness.heading import below_the_tabs, measure, shares
 
-_MARKERS = "ox+*#=%&$~^v"
 _LEGEND_WIDTH = 25
 _CHART = 50, 14  # the least room for one of many
 _AXES = {"right": "pixels right", "rotate": "rotation", "blur": "blur, in pixels", "jpeg": "JPEG quality"}
@@ -46,20 +46,21 @@ def _outcomes(scene: Scene, curve: str) -> dict[str, Outcome[Survey]]:
     return {name: scores(state, scene.lab, name, (curve, border), poses) for name in state.lineup.models}
 
 
-def _marks_and_inks(scene: Scene) -> dict[str, tuple[str, int]]:
+def _letters_and_inks(scene: Scene) -> dict[str, tuple[str, int]]:
     """Each model keeps its colour, whichever is chosen."""
-    gold, purple = (178, 170) if scene.appearance.colours >= 256 else (2, 5)
+    gold = 136 if scene.appearance.theme == "light" else 178
+    gold, purple = (gold, 170) if scene.appearance.colours >= 256 else (2, 5)
     colours = (NEGATIVE, PALETTE + gold, ACCENT, PALETTE + purple, POSITIVE, TEXT, MUTED)
     inks = cycle(colours if scene.appearance.colours else [TEXT])
     lineup = scene.state.lineup
     return {
-        name: (marker, ink | BOLD if name == lineup.chosen else ink)
-        for name, marker, ink in zip(lineup.models, cycle(_MARKERS), inks, strict=False)
+        name: (letter, ink | BOLD if name == lineup.chosen else ink)
+        for name, letter, ink in zip(lineup.models, cycle(ascii_uppercase), inks, strict=False)
     }
 
 
 def _chart(canvas: Canvas, scene: Scene, curve: str) -> None:
-    state, values, looks = scene.state, curves_of(scene.state)[curve], _marks_and_inks(scene)
+    state, values, looks = scene.state, curves_of(scene.state)[curve], _letters_and_inks(scene)
     canvas.spot(f"curve {curve}")
     inside = canvas.box((_AXES.get(curve, curve), BOLD), style=ACCENT if curve == selected_curve(state) else MUTED)
     chosen_last = sorted(_outcomes(scene, curve).items(), key=lambda pair: pair[0] == state.lineup.chosen)
@@ -74,15 +75,15 @@ def _chart(canvas: Canvas, scene: Scene, curve: str) -> None:
 
 
 def _legend(canvas: Canvas, scene: Scene) -> None:
-    state, looks = scene.state, _marks_and_inks(scene)
+    state, looks = scene.state, _letters_and_inks(scene)
     curves, selected = curves_of(state), selected_curve(state)
     nearest = int(np.abs(np.subtract(curves[selected], getattr(state.alteration, selected))).argmin())
     canvas.write(0, 0, (f"at {selected} {curves[selected][nearest]:g}", BOLD))
     outcomes = _outcomes(scene, selected)
     for y, (name, outcome) in enumerate(outcomes.items(), 1):
-        marker, ink = looks[name]
+        letter, ink = looks[name]
         arrow = "▸" if name == state.lineup.chosen else " "
-        canvas.write(0, y, (f"{curve_key(scene.appearance, marker)}{arrow}{shortened(name, 13, keep_end=True)}", ink))
+        canvas.write(0, y, (f"{curve_key(scene.appearance, letter)}{arrow}{shortened(name, 13, keep_end=True)}", ink))
         canvas.part(0, y, height=1).spot(f"model {name}")
         if outcome.value:
             canvas.write(17, y, f"{shares(state, outcome.value)[nearest]:6.1%}")

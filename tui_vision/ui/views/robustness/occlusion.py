@@ -7,8 +7,8 @@ from tui_vision.explorer.contents.results import reliance
 from tui_vision.explorer.contents.subject import in_full
 from tui_vision.ui.drawing.canvas import Canvas, length, shortened
 from tui_vision.ui.drawing.layout import tiles
-from tui_vision.ui.drawing.pictures import in_blocks, picture
-from tui_vision.ui.drawing.styles import ACCENT, MUTED
+from tui_vision.ui.drawing.pictures import HEAT_MARK, in_blocks, picture
+from tui_vision.ui.drawing.styles import MUTED
 from tui_vision.ui.panels.status import not_ready
 from tui_vision.ui.scene import Scene, models_that_fit
 from tui_vision.ui.views.robustness.heading import below_the_tabs
@@ -31,15 +31,15 @@ def paint(canvas: Canvas, scene: Scene) -> None:
             continue
         if name == state.lineup.chosen:
             image, white = found.occlusion.image, found.scale
-        fall = f" {found.occlusion.probability:.0%}→{found.occlusion.lowest_probability:.0%} "
+        fall = f" {100 * found.occlusion.probability:.0f} → {found.occlusion.lowest_probability:.0%} "
         said = shortened(found.answer, max(tile.width // 3, tile.width - len(fall) - length(name) - 5))
         title = f"{shortened(name, tile.width - len(fall) - length(said) - 5, keep_end=True)}: {said}"
         heat = standing_out(found.occlusion.reliance)
         below = tile.rule(title, (fall, MUTED)).part(width=tile.width - 1)
-        picture(below, appearance, found.occlusion.image, found.scale, ink=ACCENT, heat=heat)
+        picture(below, appearance, found.occlusion.image, found.scale, heat=heat)
     picture(first.rule("the image").part(width=first.width - 1), appearance, image, white)
-    marked = "yellow" if in_blocks(appearance) and appearance.colours else "heavy marks"
-    canvas.remarks.append(f"A blank patch hurts most on the {marked}. Probability: uncovered→at worst")
+    marked = "Yellow" if in_blocks(appearance) and appearance.colours else HEAT_MARK
+    canvas.remarks.append(f"{marked} marks where a blank patch hurts most. % sure: uncovered → at worst")
 
 
 def standing_out(reliance: Array) -> Array:

@@ -20,7 +20,7 @@ from tui_vision.ui.scene import Scene
 from tui_vision.ui.views.bank.histogram import arrow
 
 _SHAPES = ("circle", "square", "star")
-_STROKES = "|\\-/"  # the edge that each of the first four kernels finds
+_STROKES = "│\\─/"  # the edge that each of the first four kernels finds
 
 
 def quadrants(canvas: Canvas, scene: Scene, staging: Staging) -> None:
@@ -29,17 +29,20 @@ def quadrants(canvas: Canvas, scene: Scene, staging: Staging) -> None:
     image = as_grey(subject.altered)
     if min(image.shape) < 4:
         return
-    means = quadrant_edges(image).reshape(2, 2, 2)
+    earlier, means = quadrant_edges(np.stack([as_grey(subject.original), image])).reshape(2, 2, 2, 2)
+    is_altered = not scene.state.alteration.changes_nothing
     for side, (kernel, words) in enumerate({"vertical": "upright edges", "horizontal": "level edges"}.items()):
         edges = np.abs(convolve(image, KERNELS[kernel]))
         inside = canvas.part(side * canvas.width // 2, width=canvas.width // 2).box((words, BOLD))
         quarters = [np.split(half, [half.shape[1] // 2], axis=1) for half in np.split(edges, [len(edges) // 2])]
         width, height = fit(quarters[0][0].shape, inside.width // 2 - 1, inside.height // 2 - 1, blocks=True)
+        width = max(width, min(11, inside.width // 2 - 1))  # for two numbers and an arrow
         grid = inside.centred(2 * width + 2, 2 * height + 2)
         for row, column in np.ndindex(2, 2):
             cell = grid.part(column * (width + 2), row * (height + 1), width, height + 1)
             picture(cell.part(height=height), scene.appearance, quarters[row][column], 4 * subject.scale)
-            cell.write_centred(height, (f"{means[row, column, side]:.1f}", ACCENT | BOLD))
+            was = f"{earlier[row, column, side]:.1f} → " if is_altered else ""
+            cell.write_centred(height, (was, MUTED), (f"{means[row, column, side]:.1f}", ACCENT | BOLD))
 
 
 def changes(canvas: Canvas, scene: Scene, staging: Staging) -> None:
@@ -119,7 +122,7 @@ def directions(canvas: Canvas, scene: Scene, staging: Staging) -> None:
     side = min(math.ceil(max(len(image) / inside.height, 2 * image.shape[1] / inside.width)), *image.shape)
     strengths = pool(np.abs(convolve(image, EDGE_BANK[:4], "same")), side, side, "sum")
     strokes = np.array(list(_STROKES))[strengths.argmax(axis=0)]
-    strokes[strengths.max(axis=0) <= 0.25 * strengths.max()] = "·"
+    strokes[strengths.max(axis=0) <= 0.25 * strengths.max()] = " "
     area = inside.centred(2 * strokes.shape[1], len(strokes))
     for y, row in enumerate(strokes.tolist()):
-        area.write(0, y, *((f"{stroke} ", MUTED if stroke == "·" else ACCENT | BOLD) for stroke in row))
+        area.write(0, y, (" ".join(row), ACCENT | BOLD))

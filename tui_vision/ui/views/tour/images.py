@@ -2,23 +2,33 @@
 
 import numpy as np
 
-from tui_vision.core import Alteration, Array
+from tui_vision.core import Alteration, Array, alter
 from tui_vision.data.values import as_grey
 from tui_vision.explorer.contents.maps import explore_maps, inspect
+from tui_vision.explorer.contents.results import model_of
 from tui_vision.explorer.contents.subject import data_image, for_kernels, for_models, in_full
 from tui_vision.explorer.lesson import Staging
-from tui_vision.models.network.augmentation import Variety, augment
 from tui_vision.ui.drawing.canvas import Canvas, shortened
 from tui_vision.ui.drawing.layout import tiles
 from tui_vision.ui.drawing.numbers import number
 from tui_vision.ui.drawing.pictures import picture
+from tui_vision.ui.drawing.placed import Placed
 from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED, NEGATIVE, POSITIVE, REVERSE, SELECTED
 from tui_vision.ui.panels.status import without_its_border
 from tui_vision.ui.scene import Scene
 from tui_vision.ui.views.explore import panels
 from tui_vision.ui.views.explore.comparison import paint_comparison
 
-_COPIES, _EXAMPLES = 6, 8
+_EXAMPLES = 8
+# Each is within what training does, which also mixes them at random.
+_COPIES = {
+    "moved": Alteration(right=1, border="blank"),
+    "turned": Alteration(rotate=15, border="blank"),
+    "shrunk": Alteration(zoom=0.85, border="blank"),
+    "dimmed": Alteration(brightness=0.6),
+    "blurred": Alteration(blur=0.6),
+    "noisy": Alteration(noise=0.1),
+}
 
 
 def in_brief(alteration: Alteration) -> str:
@@ -37,7 +47,11 @@ def panel(name: str, canvas: Canvas, scene: Scene, staging: Staging) -> None:
         panels.source_panel(canvas, state, map, inspection, sides=True)
     elif cursor and cursor.panel == name:
         source_rows = len(inspection.padded) if inspection else 1  # A smaller map must look smaller than its source.
-        panels.cursor_panel(canvas, state, map, sides=True, pixel_width=2 * max(1, (canvas.height - 2) // source_rows))
+        pixel_width = 2 * max(1, (canvas.height - 2) // source_rows)
+        placed = panels.cursor_panel(canvas, state, map, sides=True, pixel_width=pixel_width)
+        if "so-far" in staging.highlight:
+            placed.erase([cursor.row], [column for column in placed.columns if column > cursor.column])
+            placed.erase([row for row in placed.rows if row > cursor.row], placed.columns)
     else:
         if name in ("original", "altered") and not state.appearance.numbers:
             map = map._replace(values=getattr(in_full(state), name))
@@ -45,6 +59,19 @@ def panel(name: str, canvas: Canvas, scene: Scene, staging: Staging) -> None:
         if name == "altered" and "changed" in staging.highlight and map.values.size <= 1024:
             for row, column in np.argwhere(as_grey(map.values) != as_grey(maps["original"].values)).tolist():
                 placed.light([row], [column], SELECTED)
+        if name == "altered" and "crop" in staging.highlight:
+            _outline_the_crop(placed, scene)
+
+
+def _outline_the_crop(placed: Placed, scene: Scene) -> None:
+    """The part that the chosen model is given."""
+    model = model_of(scene.state, scene.lab, scene.state.lineup.chosen).value
+    if model and model.framing.crop:
+        shape = len(placed.rows), len(placed.columns)
+        sides = zip(shape, model.framing.crop, model.framing.resized_shape(shape), strict=True)
+        margins = [round(side * (1 - crop / resized) / 2) for side, crop, resized in sides]
+        rows, columns = (range(margin, side - margin) for margin, side in zip(margins, shape, strict=True))
+        placed.outline(rows, columns)
 
 
 def kernel(canvas: Canvas, scene: Scene, staging: Staging) -> None:
@@ -65,13 +92,12 @@ def comparison(canvas: Canvas, scene: Scene, staging: Staging) -> None:
 
 
 def copies(canvas: Canvas, scene: Scene, staging: Staging) -> None:
-    """The image in hand, through the very augmentation that training uses."""
     dataset, image = scene.state.dataset, as_grey(for_models(scene.state).original)
-    stack = np.repeat(image[None].astype(np.float32), _COPIES, axis=0)
-    variety = Variety(wrapped=0, moved_anywhere=0)
-    altered = augment(stack, variety, np.random.default_rng(0), dataset.scale, dataset.background)
-    for tile, copy in zip(tiles(canvas.rule("altered copies"), _COPIES, 2, 1), altered, strict=True):
-        picture(tile.part(1, 0, tile.width - 2, tile.height - 1), scene.appearance, copy, dataset.scale)
+    places = tiles(canvas.rule("altered copies"), len(_COPIES), 2, 1)
+    for tile, (word, alteration) in zip(places, _COPIES.items(), strict=True):
+        copy = alter(image, alteration, dataset.scale, dataset.background)
+        placed = picture(tile.part(1, 1, tile.width - 2), scene.appearance, copy, dataset.scale)
+        tile.write_centred(placed.area.top - tile.top - 1, (word, ACCENT))
 
 
 def brightened(image: Array, scale: float, staging: Staging) -> Array:
@@ -94,5 +120,5 @@ def examples(canvas: Canvas, scene: Scene, staging: Staging) -> None:
         is_wrong = dataset.labels[index] != unspoiled.labels[index]
         words = (f"“{label}” ✗", NEGATIVE | BOLD) if is_wrong else (f"“{shortened(label, tile.width - 3)}”", ACCENT)
         image = brightened(data_image(dataset, index, Alteration()), dataset.scale, staging)
-        placed = picture(tile.part(0, 1, tile.width - 1), scene.appearance, image, dataset.scale)
+        placed = picture(tile.part(1, 1, tile.width - 2), scene.appearance, image, dataset.scale)
         tile.write_centred(placed.area.top - tile.top - 1, words)

@@ -5,12 +5,13 @@ from tui_vision.explorer.lesson import Bookmark
 from tui_vision.explorer.state import State
 from tui_vision.explorer.tour.figures import filled, holds
 from tui_vision.explorer.tour.flow import lesson_after
-from tui_vision.ui.drawing.canvas import Canvas, Piece, shortened, wrapped
+from tui_vision.ui.drawing.canvas import Canvas, Piece, length, shortened, wrapped
 from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED, NEGATIVE, POSITIVE, SELECTED
 from tui_vision.ui.scene import Scene
 from tui_vision.ui.views.tour.stage import paint_stage
 
 _TEXT_WIDTH = 110  # Longer lines are hard to read.
+_MOVED_ON = " as it was before your keys "
 
 
 def paint(canvas: Canvas, scene: Scene, bookmark: Bookmark[State]) -> None:
@@ -25,8 +26,6 @@ def _words(canvas: Canvas, scene: Scene, bookmark: Bookmark[State]) -> Canvas:
     step, spoken_of = bookmark.step, bookmark.spoken_of
     written = step.then if bookmark.shown else step.say
     text = filled(written, spoken_of, scene.lab)
-    if text.count("…") > written.count("…"):
-        text += " (… is still being worked out.)"
     verdict, ink = "", POSITIVE
     if bookmark.guessed:
         verdict, ink = ("Correct.", POSITIVE) if bookmark.guessed == step.answer else ("Not quite.", NEGATIVE)
@@ -38,6 +37,8 @@ def _words(canvas: Canvas, scene: Scene, bookmark: Bookmark[State]) -> Canvas:
     strip.write(0, 0, ("─" * strip.width, ACCENT))
     title, count = shortened(bookmark.lesson.title, strip.width - 16), len(bookmark.lesson.steps)
     strip.write(1, 0, (f" {title} ", ACCENT | BOLD), (f"{bookmark.number + 1} of {count} ", MUTED))
+    if scene.state.setup != spoken_of.setup and strip.width > length(title, _MOVED_ON) + 12:
+        strip.write_right(0, (_MOVED_ON, MUTED))
     for y, line in enumerate(lines, 1):
         strip.write(1, y, line)
     strip.write(1, 1, (verdict, ink | BOLD))

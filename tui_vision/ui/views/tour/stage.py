@@ -10,7 +10,7 @@ from tui_vision.explorer.state import State
 from tui_vision.explorer.tour import race
 from tui_vision.ui.drawing.canvas import Canvas
 from tui_vision.ui.scene import Scene
-from tui_vision.ui.views.tour import features, images, models, working
+from tui_vision.ui.views.tour import diagrams, features, images, models, scores, working
 
 
 class Exhibit(NamedTuple):
@@ -32,16 +32,18 @@ EXHIBITS = {
     "race-code": Exhibit(partial(working.code, [race.loops, race.tensors])),
     "quadrants": Exhibit(features.quadrants, width=3.2),
     "changes": Exhibit(features.changes, rows=4),
-    "bank": Exhibit(features.bank),
+    "bank": Exhibit(features.bank, width=3.4),
     "histogram": Exhibit(features.histogram, width=1.6),
     "shapes": Exhibit(features.shapes),
     "shape-histograms": Exhibit(features.shape_histograms),
     "directions": Exhibit(features.directions),
     "answer": Exhibit(models.large_answer),
     "likeliest": Exhibit(models.likeliest_classes, width=0.7),
-    "accuracy": Exhibit(models.accuracy, width=2.4),
-    "consistency": Exhibit(models.consistency, width=2.4),
-    "folds": Exhibit(models.folds),
+    "accuracy": Exhibit(scores.accuracy, width=2.4),
+    "consistency": Exhibit(scores.consistency, width=2.4),
+    "folds": Exhibit(diagrams.folds, width=1.8),
+    "window-scores": Exhibit(diagrams.scores_by_window),
+    "maxout": Exhibit(diagrams.maxout_network),
     "occlusion": Exhibit(models.occlusion),
     "learned": Exhibit(models.learned_kernels),
     "learning-curve": Exhibit(models.learning_curve),
@@ -50,9 +52,9 @@ EXHIBITS = {
 }
 
 
-def paint_stage(canvas: Canvas, scene: Scene, bookmark: Bookmark[State]) -> None:
+def shows_exhibits(state: State, bookmark: Bookmark[State]) -> bool:
     """A user who wanders to another view, or opens the editor, gets the whole of it."""
-    state, step_state, staging = scene.state, bookmark.spoken_of, bookmark.staging
+    step_state = bookmark.spoken_of
     has_wandered = (state.view, state.page, state.focus.panel, state.focus.comparing) != (
         step_state.view,
         step_state.page,
@@ -60,8 +62,14 @@ def paint_stage(canvas: Canvas, scene: Scene, bookmark: Bookmark[State]) -> None
         step_state.focus.comparing,
     )
     wants_the_inspector = state.focus.cursor is not None and step_state.focus.cursor is None
-    if not staging.only or has_wandered or wants_the_inspector or isinstance(state.overlay.dialog, KernelEditor):
-        state.view.paint(canvas, scene)
+    is_editing = isinstance(state.overlay.dialog, KernelEditor)
+    return bool(bookmark.staging.only) and not (has_wandered or wants_the_inspector or is_editing)
+
+
+def paint_stage(canvas: Canvas, scene: Scene, bookmark: Bookmark[State]) -> None:
+    staging = bookmark.staging
+    if not shows_exhibits(scene.state, bookmark):
+        scene.state.view.paint(canvas, scene)
         return
     exhibits = [EXHIBITS[name] for name in staging.only]
     for strip in reversed([exhibit for exhibit in exhibits if exhibit.rows]):
