@@ -3,7 +3,9 @@
 python -m tests.monkey [EVENTS] [SEED]
 """
 
+import os
 import random
+import signal
 import sys
 import tempfile
 
@@ -64,7 +66,7 @@ def run(count, seed, arguments=()):
     """Fails if the app crashes, or if the screen it has kept up to date differs from one painted afresh."""
     # The palette can still quit and switch data, so a shell restarts the app and the mirror is a closed local port.
     again = ["sh", "-c", 'while "$@"; do :; done', "sh", *APP, *arguments]
-    env = {"VISION_TUI_MNIST_MIRROR": "http://127.0.0.1:9/", "HF_HUB_OFFLINE": "1"}
+    env = {"VISION_TUI_MNIST_MIRROR": "http://127.0.0.1:9/", "HF_HUB_OFFLINE": "1", "PYTHONFAULTHANDLER": "1"}
     with tempfile.TemporaryDirectory() as folder, Terminal(again, env=env, cwd=folder) as terminal:
         terminal.wait_for("Explore")
         for number, (kind, *details) in enumerate(events(seed, count)):
@@ -94,7 +96,7 @@ def _check_against_a_fresh_screen(terminal):
         sum(len(view.name) + (2 if terminal.screen.columns >= 100 else 1) for view in CONTROLS.views) - 2,
     )
     while "↑↓ lesson  Enter start" not in terminal.text or screens[-2:] != [terminal.text] * 2:
-        assert len(screens) < 40, f"the tour's menu never came to rest:\n{terminal.text}"
+        assert len(screens) < 40, f"the tour's menu never came to rest:\n{terminal.text}\n{_stacks(terminal)}"
         assert terminal.process.poll() is None, terminal.output[-3000:].decode(errors="replace")
         terminal.send("\x1b" * 8 + f"\x1b[<0;{tour_tab};1M\x1b[<0;{tour_tab};1m")
         terminal.settle(0.3, limit=2)
@@ -105,6 +107,14 @@ def _check_against_a_fresh_screen(terminal):
     terminal.wait_for("q quit")
     terminal.settle(0.1)
     assert terminal.cells == kept
+
+
+def _stacks(terminal):
+    """Where each of the app's threads is. This ends it."""
+    terminal.output = b""
+    os.killpg(terminal.pid, signal.SIGABRT)
+    terminal.settle(0.5)
+    return terminal.output.decode(errors="replace")
 
 
 if __name__ == "__main__":

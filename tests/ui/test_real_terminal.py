@@ -200,6 +200,16 @@ def test_a_slow_link_drops_frames_and_never_keys_and_leaves_nothing_for_the_shel
         assert len(terminal.output) - before < 2 * 2.0 * SlowLink.RATE
 
 
+def test_the_last_of_a_burst_of_resizes_is_the_one_that_counts():
+    with Terminal([*APP, "--view", "tour", "--model", "guess"]) as terminal:
+        terminal.wait_for("lesson")
+        for burst in range(150):
+            terminal.resize(100, 30)
+            time.sleep(burst % 30 * 1e-5)  # so that the next comes while the app is reading this size
+            terminal.resize(40 + burst % 30, 10)
+            terminal.wait_for(f"this is {40 + burst % 30}×10", limit=5)
+
+
 def test_a_short_monkey():
     monkey.run(1200, seed=1, arguments=["--model", "pixels"])
 

@@ -10,7 +10,8 @@ from contextlib import suppress
 from textual._ansi_sequences import ANSI_SEQUENCES_KEYS
 from textual._xterm_parser import XTermParser
 from textual.drivers.linux_driver import LinuxDriver
-from textual.events import CursorPosition, Key
+from textual.events import CursorPosition, Key, Resize
+from textual.geometry import Size
 
 from tui_vision.ui.terminal.input_filter import ESCAPE_KEY, InputFilter
 from tui_vision.ui.terminal.link import Link
@@ -32,6 +33,12 @@ class RemoteDriver(LinuxDriver):
         for ending in _ENDINGS:
             signal.signal(ending, lambda *_: self.leave())
         super().start_application_mode()  # type: ignore[no-untyped-call]
+        self._loop.add_signal_handler(signal.SIGWINCH, self._report_size)
+
+    def _report_size(self) -> None:
+        """Textual's handler can be interrupted by the next resize, and then reports the older size last."""
+        size = Size(*self._get_terminal_size())
+        self._app.post_message(Resize(size, size))
 
     def leave(self) -> None:
         """Exit cleanly or, if the terminal has stopped reading and the event loop is stuck behind it, by force."""
