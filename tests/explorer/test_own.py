@@ -68,7 +68,7 @@ def test_switching_a_step_off_changes_what_the_model_sees(warm_cache):
 
 
 def test_a_photograph_shows_its_cost():
-    assert "640×427×3 is 3.3 MB as float32" in Driver("china --model pixels", (160, 48)).text
+    assert "427×640×3 is 3.3 MB as float32" in Driver("china --model pixels", (160, 48)).text
 
 
 def test_one_bad_picture_does_not_lose_the_rest(tmp_path):

@@ -60,7 +60,7 @@ def test_the_real_network_asks_before_it_downloads(monkeypatch):
 
 def test_the_menu_remembers_the_lessons_that_were_finished():
     driver = Driver("--view tour").press("3 enter enter 3 enter enter 2 enter enter escape")
-    assert re.search(r"From edges to a description +1 of 2 guessed, done", driver.text)
+    assert re.search(r"From edges to a description +1 of 2 correct, done", driver.text)
     assert driver.text.count("done") == 1
 
 

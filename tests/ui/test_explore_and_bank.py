@@ -118,7 +118,7 @@ def test_a_photograph_fills_the_screen_with_its_answers_and_no_false_edges():
 def test_the_maps_are_said_not_to_be_those_of_a_users_model(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "mine.py").write_text("def predict(images):\n    return images.reshape(len(images), -1)[:, 20:30]\n")
-    assert "These maps are not mine.py:predict's" in Driver("--model mine.py:predict", (120, 30)).text
+    assert "A fixed kernel's maps. Layers shows the model's own" in Driver("--model mine.py:predict", (120, 30)).text
 
 
 @pytest.mark.parametrize(
@@ -143,7 +143,7 @@ def test_the_bank_shows_every_kernel_or_pages_through_them():
     assert set("→↗↑↖←↙↓↘") <= set("".join(driver.text.splitlines()[1:21]))
     assert (driver.frame.styles & FILLS_CELL != 0).sum() >= 8 * 16 * 8
     driver = Driver("--model guess --view bank", ascii=True)
-    assert "4 of 8 kernels' maps; Space shows more" in driver.text
+    assert "for 4 of 8 (Space: more)" in driver.text
     assert "180deg" in "".join(driver.press("space").text.splitlines()[1:4])
 
 

@@ -20,6 +20,7 @@ CONTROLS = Controls(
         keys(
             "In a lesson: guess",
             Action("Guess {}", flow.guess, {digit: digit for digit in "1234"}),
+            _by_hand("See the answer without guessing", flow.go_on, "enter", "skip"),
             when=lambda state: state.overlay.tour is not None and state.overlay.tour.awaits_guess,
         ),
         keys(

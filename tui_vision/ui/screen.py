@@ -11,6 +11,7 @@ from tui_vision.ui.drawing.canvas import Canvas, Piece, length, shortened, wrapp
 from tui_vision.ui.drawing.frame import Frame
 from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED, NEGATIVE, SELECTED
 from tui_vision.ui.panels import dialogs
+from tui_vision.ui.panels.status import short_name
 from tui_vision.ui.scene import Scene, tabs
 from tui_vision.ui.views.tour import lesson
 from tui_vision.ui.views.tour.stage import shows_exhibits
@@ -53,7 +54,7 @@ def _header(canvas: Canvas, scene: Scene) -> None:
     if len(rest) > 1 and length(separator.join([name[-_END_OF_NAME:], *rest])) > room:
         rest.pop()  # The label matters more than whether the image is held out.
     tail = "".join(separator + shortened(part, max(10, room - _END_OF_NAME - 2)) for part in rest)
-    pieces: list[Piece] = [(shortened(name, room - length(tail), keep_end=True), BOLD), tail]
+    pieces: list[Piece] = [(short_name(name, room - length(tail)), BOLD), tail]
     canvas.part(canvas.width - room, width=room - (length(*pieces) < room)).write_right(0, *pieces)
 
 

@@ -57,8 +57,13 @@ def has_cursor(state: State) -> bool:
 def switch_cursor(state: State, lab: Lab, _: str) -> State:
     if has_cursor(state):
         return show_cell(state, lab, "none")
-    _channels, height, width = selected_map(state, lab).row.layer.shape
-    return show_cell(state, lab, f"{height // 2},{width // 2}")
+    # It opens on the brightest cell of the middle part, since a border may be brighter only for its padding.
+    now = selected_map(state, lab)
+    values = needed_inside(state, lab).after[now.position].values[0, now.channel]
+    top, left = (side // 4 for side in values.shape)
+    middle = values[top : len(values) - top, left : values.shape[1] - left]
+    row, column = divmod(int(middle.argmax()), middle.shape[1])
+    return show_cell(state, lab, f"{top + row},{left + column}")
 
 
 def move_cursor(state: State, lab: Lab, way: str) -> State:

@@ -50,7 +50,7 @@ def _compare(before: Map, after: Map, stride: int, unspoiled: Array, state: Stat
     compared = unspoiled & (covered > 0.999)
     scale = max(before.scale, after.scale)
     return Comparison(
-        before._replace(title="old map, slid", values=moved, scale=scale),
+        before._replace(title="old map, slid" if down or right else "old map", values=moved, scale=scale),
         after._replace(title="new map", scale=scale),
         Map("difference", np.where(compared, np.abs(after.values - moved), 0), scale),
         compared,

@@ -8,7 +8,7 @@ from tui_vision.core import Array, Window, convolve, edge_histogram, pool, poole
 from tui_vision.core.convolution import fitted_shape
 from tui_vision.core.pooling import pooled_shape
 from tui_vision.data.values import as_grey
-from tui_vision.explorer.contents.subject import Subject, is_figure, is_photograph, shape_for_kernels
+from tui_vision.explorer.contents.subject import Subject, is_figure, is_photograph, shape_for_kernels, shown_data
 from tui_vision.explorer.kernel import Kernel, Response, kernel_of
 from tui_vision.explorer.state import Cursor, InspectedMap, State
 from tui_vision.robustness.layer_changes import relative_change
@@ -52,7 +52,8 @@ def filling_of(state: State) -> Filling:
     """What padding holds. A photograph repeats its outermost pixels, since zeros would make false edges round it."""
     if state.setup.dials.padding == "wrap":
         return "wrap"
-    return "edge" if is_photograph(state) else "constant"
+    is_small_photograph = shown_data(state).colour and not shown_data(state).on_plain_ground
+    return "edge" if is_photograph(state) or is_small_photograph else "constant"
 
 
 def _convolved(state: State, image: Array, kernels: Array, window: Window) -> Array:

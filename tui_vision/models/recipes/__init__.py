@@ -70,7 +70,7 @@ _WITH_FIXED_KERNELS = {
     "classical": Recipe("the best that fixed kernels can do", lambda data, _: Classical(data)),
 }
 _WITH_LEARNED_KERNELS = {
-    "strided": Recipe("an ordinary convnet, which shifts upset", lambda data, _: Strided(data)),
+    "strided": Recipe("an ordinary convnet, with strides", lambda data, _: Strided(data)),
     "convnet": Recipe("learned kernels, blind to wrapped shifts", lambda data, _: Convnet(data)),
     "robust": Recipe("learned kernels and altered copies", lambda data, _: Robust(data)),
 }

@@ -109,7 +109,7 @@ def _depths(curve: Curve, floor: float, width: int) -> Array:
 
 
 def _line(area: Canvas, curve: Curve, floor: float, place: int, count: int) -> None:
-    """A braille character is 4 dots by 2, and has one colour. Curves that cross the same cells take turns at them."""
+    """A braille character is 4 dots by 2, and has one colour. Curves that share cells take turns to colour them."""
     depths = _depths(curve, floor, 2 * area.width)
     ys = 1.5 + depths * 4 * (area.height - 1)  # The ticks are halfway down their rows.
     # Each column of dots runs halfway to its neighbours, so that a steep line has no gaps.
@@ -120,8 +120,9 @@ def _line(area: Canvas, curve: Curve, floor: float, place: int, count: int) -> N
     dots[:, : len(ys)] = (rows == ys.round()) | ((rows >= ends.min(axis=0)) & (rows <= ends.max(axis=0)))
     dots[:, : len(ys)][:, depths > 1] = 0
     bits = (dots.reshape(area.height, 4, area.width, 2) * _BRAILLE_BITS[:, None]).sum(axis=(1, 3))
-    crossed = (bits > 0) & ((area.characters == SPACE) | (np.arange(area.width) % count == place))
-    area.characters[crossed], area.styles[crossed] = _BRAILLE + bits[crossed], curve.style
+    is_free, crossed = area.characters == SPACE, bits > 0
+    area.styles[crossed & (is_free | (np.arange(area.width) % count == place))] = curve.style
+    area.characters[crossed] = (np.where(is_free, _BRAILLE, area.characters) | bits)[crossed]
 
 
 def _strokes(area: Canvas, curve: Curve, floor: float) -> None:

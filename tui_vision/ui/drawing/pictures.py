@@ -20,6 +20,8 @@ _FAINT, _CLEAR, _STRONG = 0.04, 0.2, 0.6  # the shares of the scale at which a d
 HEAT_MARK = "!"
 _WARM, _HOT = 0.35, 0.6
 _COUNTABLE = 16  # up to this many a side, every pixel is drawn the same size
+_FEW = 7  # up to this many, as in a kernel, no row of characters is shared by two pixels
+_LIGHTEST_MAP = 0.86  # on a white page, so that a map's outline shows
 _QUARTERS_FROM = 1.5  # pixels across a cell
 
 
@@ -46,7 +48,7 @@ def fit(shape: tuple[int, ...], width: int, height: int, blocks: bool = False) -
 def _fit_in_half_cells(shape: tuple[int, ...], width: int, height: int, blocks: bool) -> tuple[int, int]:
     columns_per_pixel = max(0, min(width / shape[1], 2 * height / shape[0]))
     countable = max(shape[:2]) <= _COUNTABLE
-    if columns_per_pixel >= 6 and countable and not blocks:
+    if countable and not blocks and columns_per_pixel >= (2 if max(shape[:2]) <= _FEW else 6):
         columns_per_pixel = columns_per_pixel // 2 * 2  # Characters blur half a row, for little gain at this size.
     elif columns_per_pixel >= 1 and (columns_per_pixel % 1 < 0.2 or countable):
         columns_per_pixel //= 1  # Resampling would blur it for little gain.
@@ -117,7 +119,9 @@ def _dots(shares: Array, appearance: Appearance, signed: bool, heat: Array | Non
         return signed_over(greys, heat, appearance) if signed else heated(greys, heat)
     if signed:
         return signed_colours(as_grey(shares), appearance)
-    return grey_colours(shares) if shares.ndim == 2 else true_to_life(shares, appearance.colours)
+    if shares.ndim == 3:
+        return true_to_life(shares, appearance.colours)
+    return grey_colours(shares.clip(0, 1) * (_LIGHTEST_MAP if appearance.theme == "light" else 1))
 
 
 def _characters(area: Canvas, values: Array, scale: float, signed: bool, ink: int) -> None:
@@ -153,3 +157,11 @@ def kernel_picture(canvas: Canvas, appearance: Appearance, weights: Array) -> No
         # Weak weights are drawn weaker still, or the strong ones' pattern would be lost among them.
         shares = weights / strongest
         picture(canvas, appearance, shares * np.sqrt(np.abs(shares)), 1.0, signed=True)
+
+
+def kernel_key(appearance: Appearance, weights: Array) -> str:
+    """How to read `kernel_picture`."""
+    has_colour = in_blocks(appearance) and appearance.colours > 0
+    if weights.ndim == 3:
+        return "drawn in the colours that it looks for" if has_colour else "heavy marks look for light"
+    return "blue looks for light, and orange for dark" if has_colour else "+ looks for light, and - for dark"

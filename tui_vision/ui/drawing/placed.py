@@ -48,10 +48,10 @@ class Placed(NamedTuple):
         self.dots[ring] = _ACCENT_OUTLINE if style % PAPER == ACCENT else _PLAIN_OUTLINE
         paint_dots(self.area, self.dots, self.colours)
 
-    def dot_the_blanks(self, rows: Iterable[int], columns: Iterable[int]) -> None:
+    def mark_the_blanks(self, rows: Iterable[int], columns: Iterable[int], mark: str) -> None:
         """So that pixels of zero can be seen among characters."""
         if self.dots is None:
-            self.area.characters[np.outer(*self._covered(rows, columns)) & (self.area.characters == SPACE)] = ord("·")
+            self.area.characters[np.outer(*self._covered(rows, columns)) & (self.area.characters == SPACE)] = ord(mark)
 
     def erase(self, rows: Iterable[int], columns: Iterable[int]) -> None:
         down, across = _places(rows, self.rows, self.area.height), _places(columns, self.columns, self.area.width)

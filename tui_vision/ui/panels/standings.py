@@ -14,7 +14,7 @@ from tui_vision.ui.drawing.charts import bar, columns, sparkline
 from tui_vision.ui.drawing.layout import tiles
 from tui_vision.ui.drawing.lettering import large_text
 from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED, NEGATIVE, POSITIVE, TEXT
-from tui_vision.ui.panels.status import LARGE_FALL, coverage, model_title, not_ready
+from tui_vision.ui.panels.status import LARGE_FALL, coverage, model_title, not_ready, short_name
 from tui_vision.ui.scene import Scene, models_that_fit
 
 _ACCURACY_WIDTH = 15
@@ -105,19 +105,24 @@ def _table(canvas: Canvas, state: State, rows: list[Standing], subject: Subject)
     name_width = max(name_width, min(13, canvas.width // 6))
     longest = max(map(length, [*classes[:20], *(answer.name for answer in answers)]), default=2)
     says_width = min(longest, max(3, canvas.width - name_width - accuracy_width - 10))
-    spare = canvas.width - name_width - says_width - accuracy_width - 9
-    spark_width = max(len(classes), 10) + 3 if max(len(classes), 10) + 3 <= spare else 0
+    mark_width = 5 if state.appearance.ascii else 4
+    spare = canvas.width - name_width - says_width - accuracy_width - mark_width - 5
+    has_letters = max(map(length, classes), default=1) == 1  # which can head the little chart of every class
+    spark_width = max(len(classes), 10) + 3 if has_letters and max(len(classes), 10) + 3 <= spare else 0
     bar_width = min(max(0, spare - spark_width - 3), 16)
-    bar_x = name_width + says_width + (5 if state.appearance.ascii else 4)
+    bar_x = name_width + says_width + mark_width
     spark_x = bar_x + bar_width + 7
     accuracy_x = min(spark_x + spark_width + 1, canvas.width - accuracy_width)
 
     canvas.write(2, 0, ("model".ljust(name_width - 1) + "says", MUTED))
+    if bar_width:
+        canvas.write(bar_x + bar_width + 1, 0, ("sure", MUTED))
     if spark_width:
-        initials = "".join(name[:1] for name in classes)
-        canvas.write(spark_x, 0, (initials if length(initials) == len(classes) > 4 else "classes", MUTED))
+        canvas.write(spark_x, 0, ("".join(classes) or "classes", MUTED))
     if has_accuracy:
         heading = f"of {total:,} held out, so far" if growing else f"all {total:,} held out"
+        if not growing and canvas.width - accuracy_x >= len(longer := f"correct, of {total:,} held out"):
+            heading = longer
         if spark_width and len(heading) > canvas.width - accuracy_x:
             heading = heading.removeprefix("all ").removesuffix(", so far")
         canvas.write(min(accuracy_x, canvas.width - len(heading)), 0, (heading, MUTED))
@@ -216,7 +221,7 @@ def paint_large_answer(canvas: Canvas, scene: Scene, is_blank: bool) -> None:
     name = scene.state.lineup.chosen
     outcome = results.answer(scene.state, scene.lab, name)
     who = f"the {name} model" if name in RECIPES and canvas.width > len(name) + 19 else name
-    title = f"{shortened(who, canvas.width - 10, keep_end=True)} says"
+    title = f"{short_name(who, canvas.width - 10)} says"
     said = None if is_blank else outcome.value
     inside = canvas.box((title, BOLD), f"{said.name}, {said.probability:.0%} sure" if said else "")
     if said:

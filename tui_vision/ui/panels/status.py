@@ -24,19 +24,20 @@ def alteration_that_fits(alteration: Alteration, width: int) -> str:
     return words if length(words) <= width else shortened(without_its_border(alteration), width)
 
 
-def short_model_name(name: str, width: int) -> str:
-    """The end of a path says the most.
+def short_name(name: str, width: int) -> str:
+    """Of a model or a file. Folders go first, and then the suffix.
 
-    >>> short_model_name("work/exports/net.onnx", 12)
-    '…/net.onnx'
+    >>> [short_name("work/exports/net.onnx", width) for width in (20, 12, 5)]
+    ['exports/net.onnx', 'net.onnx', 'net']
     """
-    file = f"…/{name.rpartition('/')[2]}"
-    return file if length(file) <= width < length(name) else shortened(name, width, keep_end=True)
+    steps = name.split("/")
+    endings = ["/".join(steps[first:]) for first in (0, -2, -1)] + [steps[-1].removesuffix(".onnx")]
+    return next((text for text in endings if length(text) <= width), shortened(endings[-1], width, keep_end=True))
 
 
 def model_title(state: State, name: str, width: int) -> tuple[str, int]:
     """The chosen model has an arrow."""
-    text = short_model_name(name, width - 2)
+    text = short_name(name, width - 2)
     return (f"▸ {text}", ACCENT | BOLD) if name == state.lineup.chosen else (f"  {text}", TEXT)
 
 

@@ -2,6 +2,8 @@
 
 from importlib import import_module
 
+import numpy as np
+
 from tui_vision.core.arrays import dimensions
 from tui_vision.data import PREPARATION, Picture
 from tui_vision.explorer.actions.drawing import is_drawing, on_pad
@@ -18,8 +20,6 @@ from tui_vision.ui.panels import standings
 from tui_vision.ui.panels.status import alteration_that_fits
 from tui_vision.ui.scene import Scene
 
-_PURPOSE = "The steps make it like the training images"
-
 
 def paint(canvas: Canvas, scene: Scene) -> None:
     state = on_pad(scene.state)
@@ -31,11 +31,10 @@ def paint(canvas: Canvas, scene: Scene) -> None:
     unprepared_for = model if model and not gets_it_prepared(state, model) else None
     top = canvas if unprepared_for else canvas.part(height=canvas.height - max(5, canvas.height // 4))
     if unprepared_for:
-        canvas.remarks.append("This model gets the picture itself. Only figures, such as digits, are prepared")
+        canvas.remarks.append("This model gets the picture only resized and cropped. c starts a drawing")
     else:
         _steps(canvas.part(1, top.height), scene, own)
-        hint = "Drag the mouse, or press Space and the arrows" if is_drawing(state) else _PURPOSE
-        canvas.remarks.append(f"{hint}. A step's number turns it off")
+        canvas.remarks.append(_about_the_steps(scene, own))
     width, _ = fit(own.pixels.shape, canvas.width * 2 // 5 - 2, top.height - 2, in_blocks(scene.appearance))
     frame = top.part(width=max(width, 22) + 2)
     _pad(frame, scene, own)
@@ -57,10 +56,19 @@ def paint(canvas: Canvas, scene: Scene) -> None:
         standings.paint(side.part(y=boxes.height), scene, subject)
 
 
+def _about_the_steps(scene: Scene, own: Picture) -> str:
+    _, stages, is_blank = prepared(own, scene.state.dataset, scene.state.setup.skip)
+    if is_blank and is_drawing(scene.state):
+        return "Drag the mouse, or press Space and the arrows. The numbered steps tidy it up"
+    if len(stages) > 1 and all(np.array_equal(pixels, stages[0][1]) for _, pixels in stages):
+        return "It is like the training images already, so the numbered steps leave it alone"
+    return "The steps make it like the training images. A step's number turns it off"
+
+
 def _pad(canvas: Canvas, scene: Scene, own: Picture) -> None:
     pen = scene.state.focus.pen
     if not is_drawing(scene.state):
-        picture(canvas.box(("the picture", BOLD), f"{own.width}×{own.height}"), scene.appearance, own.pixels, 1.0)
+        picture(canvas.box(("the picture", BOLD), f"{own.height}×{own.width}"), scene.appearance, own.pixels, 1.0)
         return
     status = f"{'eraser' if pen.erasing else 'pen'} {'down' if pen.down else 'up'}"
     pad = picture(canvas.box(("draw here", BOLD), (status, ACCENT), ACCENT), scene.appearance, own.pixels, 1.0).area

@@ -12,9 +12,9 @@ from tui_vision.models.recipes.training_set import at_size
 from tui_vision.ui.drawing.canvas import Canvas
 from tui_vision.ui.drawing.charts import Curve, curve_key, plot
 from tui_vision.ui.drawing.layout import tiles
-from tui_vision.ui.drawing.pictures import in_blocks, kernel_picture, picture
+from tui_vision.ui.drawing.pictures import kernel_key, kernel_picture, picture
 from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED, NEGATIVE
-from tui_vision.ui.panels.status import not_ready
+from tui_vision.ui.panels.status import not_ready, short_name
 from tui_vision.ui.scene import Scene, page_tabs
 
 _MAXOUTS = ("pixels-maxout", "pooled-maxout")
@@ -38,21 +38,20 @@ def paint_convnet(canvas: Canvas, scene: Scene) -> None:
     room = max(9, body.height - max(_CURVES_HEIGHT, body.height // 3))
     used = paint_kernels(body.part(height=room), scene, history[0], now)
     paint_progress(body.part(y=used), scene, now)
-    if not (in_blocks(scene.appearance) and scene.appearance.colours):
-        weights = "+ looks for light, and - for dark"
-    else:
-        weights = "in the colours that it looks for" if now.kernels.ndim == 4 else "blue looks for light, orange dark"
-    canvas.remarks.append(f"Each square is a 3×3 kernel: {weights}")
+    canvas.remarks.append(f"Each square is a 3×3 kernel: {kernel_key(scene.appearance, now.kernels[0])}")
 
 
 def paint_progress(canvas: Canvas, scene: Scene, now: Snapshot) -> None:
-    curves, title = (now.train_accuracy, now.validation_accuracy), f"accuracy, after {now.images_seen:,} images"
+    curves, name = (now.train_accuracy, now.validation_accuracy), short_name(scene.state.dataset.name, 20)
+    title = f"accuracy on {name}" + (f", after {now.images_seen:,} images" if canvas.width >= 100 else "")
     _curves(canvas, scene, title, curves, now.step / now.steps, ["0", f"{now.steps} steps"])
 
 
 def paint_kernels(canvas: Canvas, scene: Scene, start: Snapshot, now: Snapshot) -> int:
     """The kernels as they began and as they are, and with room, what they find. Returns the rows used."""
-    appearance, image = scene.appearance, at_size(for_models(scene.state).altered[None], now.shape)[0]
+    state, appearance = scene.state, scene.appearance
+    state = state.trying(own=None) if state.setup.shows_photo else state  # The network has seen nothing like it.
+    image = at_size(for_models(state).altered[None], now.shape)[0]
     kernel_rows = 3 if canvas.height < 28 else 6
     maps_top = 2 * (kernel_rows + 1)
     map_rows = min(canvas.height - maps_top - 1, (max(now.shape) + 1) // 2)
@@ -62,13 +61,15 @@ def paint_kernels(canvas: Canvas, scene: Scene, start: Snapshot, now: Snapshot) 
     found = {label: [likeness(kernel) for kernel in kernels] for label, kernels in rows.items()}
     order = list(range(len(now.kernels)))
     if now.step == now.steps:  # Any sooner, they would jump about.
-        order.sort(key=lambda kernel: -found["now"][kernel].cosine)
+        gains = [after.cosine - before.cosine for before, after in zip(*found.values(), strict=True)]
+        order.sort(key=lambda kernel: (not found["now"][kernel].pattern, -gains[kernel]))
     room = max(1, (canvas.width - _LABEL_WIDTH) // step)
-    first = scene.state.focus.training.page % math.ceil(len(order) / room) * room
+    first = state.focus.training.page % math.ceil(len(order) / room) * room
     shown = order[first : first + room]
     before, after = (sum(bool(each.pattern) for each in found[label]) for label in rows)
     finders = "edge or colour finders" if now.kernels.ndim == 4 else "edge finders"
-    part = f" {'best ' if now.step == now.steps and not first else ''}{first + 1}-{first + len(shown)} of {len(order)} "
+    which = "most changed " if now.step == now.steps and not first else ""
+    part = f" {which}{first + 1}-{first + len(shown)} of {len(order)} "
     inside = canvas.rule(f"{finders}: {before} at the start, {after} now", (part, MUTED))
     for (label, kernels), y in zip(rows.items(), (0, kernel_rows + 1), strict=True):
         inside.write(1, y + kernel_rows // 2, (label, BOLD))
@@ -111,7 +112,7 @@ def _curves(
 
 def paint_maxouts(canvas: Canvas, scene: Scene) -> None:
     state = scene.state
-    canvas = page_tabs(canvas, state, ("one hidden layer of ten maxout units", MUTED))
+    canvas = page_tabs(canvas, state, (f"accuracy on {short_name(state.dataset.name, 20)}", MUTED))
     outcomes = {name: scene.lab.models.learned(name, state.dataset, state.setup.dials) for name in _MAXOUTS}
     curves = {name: outcome.value.weights["curves"] for name, outcome in outcomes.items() if outcome.value}
     floor = 0.8 if all(pair[:, -1].min() > 0.85 for pair in curves.values()) else 0  # one scale, to compare them
@@ -120,4 +121,4 @@ def paint_maxouts(canvas: Canvas, scene: Scene) -> None:
             _curves(tile, scene, name, curves[name].tolist(), 1.0, ["start", "end"], floor)
         else:
             not_ready(tile.rule(name).part(1, 1), outcomes[name], name)
-    canvas.remarks.append("The same small network learning twice: from pixels, and from pooled edges")
+    canvas.remarks.append("One small maxout network, learning twice: from pixels, and from pooled edges")

@@ -41,11 +41,14 @@ def keys(name: str, *actions: Action[State], when: Callable[[State], bool] | Non
 IMAGES = keys(
     "Images",
     Action("{} image", images.step_image, {"left h": "previous", "right l": "next"}, "image"),
-    Action("{} kernel", kernels.step_kernel, _UP_DOWN, "kernel"),
     Action("Next image of class {}", images.next_of_class, {digit: digit for digit in "0123456789"}),
     Action("Next image of a class, by name", images.pick_class, {"c": ""}),
     Action("Go to an index", images.ask_index, {"g": ""}),
     Action("Held-out, training or all images", images.next_subset, {"t": ""}),
+)
+KERNELS = keys(
+    "Explore: kernels",
+    Action("{} kernel", kernels.step_kernel, _UP_DOWN, "kernel"),
     Action("Pick a kernel", kernels.pick_kernel, {"K": ""}),
 )
 _ALTERATIONS: list[Action[State]] = [
@@ -88,6 +91,7 @@ EXPLORE = View(
             when=lambda state: state.focus.cursor is not None,
         ),
         IMAGES,
+        KERNELS,
         ALTERING,
         keys(
             "Explore",

@@ -71,7 +71,7 @@ def _score(canvas: Canvas, scene: Scene, stacked: bool) -> None:
     row = standing(state, scene.lab, name)
     if stacked:
         canvas.write(0, 0, ("accuracy of", MUTED))
-        canvas.write(0, 1, (name, BOLD))
+        canvas.write(0, 1, (name, BOLD), (" model" if len(name) + 6 <= canvas.width else "", MUTED))
         rest = canvas.part(y=2)
     else:
         rest = canvas.part(canvas.write(0, 0, (f"{name} ", BOLD), ("scores ", MUTED)))

@@ -23,6 +23,10 @@ def direction(kernel: int, count: int, appearance: Appearance) -> str:
     return f"{degrees}deg" if appearance.ascii else f"{arrow(kernel, count)} {degrees}°"
 
 
+def brief_direction(kernel: int, count: int, appearance: Appearance) -> str:
+    return f"{360 * kernel / count:.0f}" if appearance.ascii else arrow(kernel, count)
+
+
 def _share(value: float) -> str:
     return f"{value:.2f}".removeprefix("0")[:3]
 
@@ -30,9 +34,10 @@ def _share(value: float) -> str:
 def flat_bars(canvas: Canvas, appearance: Appearance, histogram: Array, kernel: int) -> None:
     """Two rows: an arrow, then each bar and its number."""
     largest = float(histogram.max()) or 1
-    canvas.write(0, 0, (arrow(kernel, histogram.shape[1]), BOLD))
+    name = brief_direction(kernel, histogram.shape[1], appearance).rjust(3 if appearance.ascii else 1)
+    x = canvas.write(0, 0, (name, BOLD)) + 1
     for y, (value, ink) in enumerate(zip(histogram[:, kernel].tolist(), _INKS, strict=True)):
-        canvas.write(2, y, (paired_bar(value / largest, canvas.width - 5, appearance, y == 0) + _share(value), ink))
+        canvas.write(x, y, (paired_bar(value / largest, canvas.width - x - 3, appearance, y == 0) + _share(value), ink))
 
 
 def paint_histogram(canvas: Canvas, appearance: Appearance, histogram: Array, norm: str) -> None:
@@ -65,5 +70,5 @@ def _upright(canvas: Canvas, appearance: Appearance, histogram: Array) -> None:
         for place, ink in enumerate(_INKS if has_numbers else ()):
             number = _share(float(histogram[place, kernel]))
             cell.part(place * bar_step, bars.height, bar_step - 1).write_centred(0, (number, ink))
-        name = direction(kernel, count, appearance) if step >= 8 else arrow(kernel, count)
+        name = direction(kernel, count, appearance) if step >= 8 else brief_direction(kernel, count, appearance)
         cell.write_centred(cell.height - 1, (name, BOLD))

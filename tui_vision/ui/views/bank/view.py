@@ -10,13 +10,13 @@ from tui_vision.data.values import as_grey
 from tui_vision.explorer.contents.maps import Map, bank_maps, brightest, histograms
 from tui_vision.explorer.contents.subject import Subject, for_kernels, in_full, is_figure, is_photograph
 from tui_vision.explorer.state import State
-from tui_vision.ui.drawing.canvas import Canvas
+from tui_vision.ui.drawing.canvas import SPACE, Canvas
 from tui_vision.ui.drawing.numbers import number, weights
 from tui_vision.ui.drawing.pictures import fit, in_blocks, kernel_picture, least_room, picture
-from tui_vision.ui.drawing.styles import BOLD, MUTED
+from tui_vision.ui.drawing.styles import BOLD, MUTED, NEGATIVE, POSITIVE
 from tui_vision.ui.scene import Scene
 from tui_vision.ui.views.bank import dials
-from tui_vision.ui.views.bank.histogram import direction, flat_bars, paint_histogram
+from tui_vision.ui.views.bank.histogram import brief_direction, direction, flat_bars, paint_histogram
 from tui_vision.ui.views.bank.layout import BARS_WIDTH, DIALS_HEIGHT, DIALS_WIDTH, FOOT_HEIGHT, Needs, Plan, best_plan
 
 _CONTENTS = {"convolved": "its signed map", "relu": "the edges that it finds", "pooled": "its pooled edges"}
@@ -58,7 +58,8 @@ def paint_bank(canvas: Canvas, scene: Scene) -> None:
     opening = f"Under each kernel, {contents}"
     ending = "Bars: total edge, before and now" if has_bars else "z shows one stage, with bars"
     if len(shown) < count:
-        opening = f"{len(shown)} of {count} kernels' maps; Space shows more"
+        what = "Edges in blue" if contents == "its edges in blue" else "Maps"
+        opening = f"{what}, for {len(shown)} of {count} (Space: more)"
     if state.focus.panel == "all" and plan.stages == 1:
         ending = "Every stage at once needs more room"
     canvas.remarks.append(f"{opening}. {ending}")
@@ -101,11 +102,16 @@ def _tiles(
     backdrop = _backdrop(state, subject) if _lies_over_the_image(state, subject, stages) else None
     scales = [brightest(state, map) for map in stages]
     for row, map in enumerate(stages if len(stages) > 1 else ()):
-        values = f"{'±' if map.signed else '0..'}{number(map.limit)}"
+        values = f"{number(-map.limit) if map.signed else 0}..{number(map.limit)}"
         heading = canvas.part(y=head + row * (plan.map_height + 1))
-        heading.write(1, 0, (map.title, BOLD), (f"  {dimensions(map.values.shape)}, {values}", MUTED))
+        x = heading.write(1, 0, (map.title, BOLD), (f"  {dimensions(map.values.shape)}, {values}", MUTED))
+        if map.signed and state.appearance.colours:
+            heading.write(x, 0, ("  negative", NEGATIVE), ("  positive", POSITIVE))
     for place, kernel in enumerate(shown):
         tile = canvas.part(place % plan.across * step, place // plan.across * (head + maps_height), step - 1)
+        if not in_blocks(state.appearance):  # Characters have no ground of their own to tell one map from the next.
+            divider = canvas.part(tile.left - canvas.left + step - 1, tile.top - canvas.top, 1, head + maps_height)
+            divider.characters[divider.characters == SPACE], divider.styles[:] = ord("│"), MUTED
         tile = tile.centred(min(step - 1, max(plan.map_width, BARS_WIDTH)), tile.height)
         _head(tile.part(height=head), state, bank, kernel, bars)
         for row, (map, scale) in enumerate(zip(stages, scales, strict=True)):
@@ -136,7 +142,7 @@ def _head(canvas: Canvas, state: State, bank: Array, kernel: int, bars: Array | 
         flat_bars(words, appearance, bars, kernel)
     else:
         name = direction(kernel, len(bank), appearance)
-        words.write(1, 0, (name if len(name) < words.width else name.split()[-1].removesuffix("deg"), BOLD))
+        words.write(1, 0, (name if words.width > 6 else brief_direction(kernel, len(bank), appearance), BOLD))
 
 
 def _lies_over_the_image(state: State, subject: Subject, stages: list[Map]) -> bool:

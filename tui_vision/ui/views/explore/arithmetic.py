@@ -33,9 +33,9 @@ def write_sum(canvas: Canvas, state: State, inspection: Inspection) -> int:
     recipe = f"the window's {how}" if weights is None else f"pixel × weight, {state.setup.kernel.name}"
     canvas.write(0, 0, (f"row {row}, column {column}", ACCENT | BOLD), (f"  {recipe}", MUTED))
     if weights is None:
-        area = canvas.part(0, 1, 7 * len(inputs), min(len(inputs), canvas.height - 2))
+        area = canvas.part(0, 1, 8 * len(inputs), min(len(inputs), canvas.height - 2))
         largest = np.unravel_index(inputs.argmax(), inputs.shape)
-        placed = numbers(area, inputs, (int(largest[0]), int(largest[1])), digits=3, roomy=False)
+        placed = numbers(area, inputs, (int(largest[0]), int(largest[1])), digits=4, roomy=False)
         if state.setup.dials.how == "max":
             placed.light([int(largest[0])], [int(largest[1])], SELECTED)
         canvas.write(0, 1 + area.height, (f"{state.setup.dials.how} = ", MUTED), (value, BOLD))
@@ -47,7 +47,7 @@ def write_sum(canvas: Canvas, state: State, inspection: Inspection) -> int:
         for pair in zip(inputs.tolist(), weights.tolist(), strict=True)
     ]
     end_x, y = _terms(canvas.part(y=1), terms, products)
-    written = [[number(product) for product in row] for row in products.tolist()]
+    written = [[number(product, 4) for product in row] for row in products.tolist()]
     if (
         y == len(terms)
         and end_x + 4 + len(terms) * (3 + max(len(text) for row in written for text in row)) <= canvas.width

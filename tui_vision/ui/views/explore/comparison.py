@@ -14,6 +14,7 @@ from tui_vision.ui.views.explore.panels import FEW_CELLS, drawn, framed, write_v
 
 _VERDICT_WIDTH = 18
 _WIDEST_CELL = 8  # columns; a wider one is a wall of characters
+_SMALL = 12  # pixels a side
 _NOTHING = 1e-4  # less than this is rounding
 
 
@@ -21,7 +22,9 @@ def paint_comparison(canvas: Canvas, state: State, names: tuple[str, ...]) -> No
     """The stages that are named, or both."""
     stages = comparisons(state, in_full(state))  # in the pixels that the shift was made in
     stages = {name: stage for name, stage in stages.items() if name in names} or stages
-    hint = ": cells that the border changes are left out"
+    hint = "" if all(stage.compared.all() for stage in stages.values()) else ": cells by the border are left out"
+    if state.appearance.style == "auto" and state.appearance.colours and max(in_full(state).altered.shape[:2]) > _SMALL:
+        state = state.appearing(style="blocks")  # Six shrunken maps in characters would be only specks.
     if state.alteration.changes_nothing:
         hint = ": d shifts it, and E sets the stride"
     canvas.write(
@@ -46,9 +49,11 @@ def _maps(canvas: Canvas, state: State, stage: Comparison, width: int) -> None:
     for place, map in enumerate((stage.moved, stage.altered, stage.difference)):
         map = map._replace(scale=scale, detail="")
         is_difference = place == 2
-        caption = f"at most {number(float(map.values.max()))}" if is_difference else ""
+        caption = f"largest: {number(float(map.values.max()))}" if is_difference else ""
         inside = framed(canvas.part(place * width, width=width), map, caption=caption)
-        placed = drawn(inside, state, map, _WIDEST_CELL, NEGATIVE if is_difference else TEXT)
+        is_orange = is_difference and in_blocks(state.appearance, is_figure(state)) and state.appearance.colours > 0
+        shown = map._replace(values=-map.values, signed=True) if is_orange and not state.appearance.numbers else map
+        placed = drawn(inside, state, shown, _WIDEST_CELL, NEGATIVE if is_difference else TEXT)
         if max(map.values.shape) <= FEW_CELLS and not state.appearance.numbers:
             write_values(placed, map.values, stage.compared if is_difference else None)
 
@@ -70,6 +75,6 @@ def _verdict(canvas: Canvas, state: State, name: str, stage: Comparison) -> None
     word = "changed" if not only_moved else "only moved" if stage.unmoved_change >= _NOTHING else "the same"
     canvas.write(0, y, (word, ink | BOLD))
     if not only_moved and (state.alteration.right % stage.stride or state.alteration.down % stage.stride):
-        canvas.paragraph(y + 1, "The shift is not a multiple of the stride.", MUTED)
-    elif abs(stage.unmoved_change - stage.change) >= _NOTHING:
+        canvas.paragraph(y + 1, "A map cannot slide by part of a stride.", MUTED)
+    elif abs(stage.unmoved_change - stage.change) >= _NOTHING and not state.overlay.tour:
         canvas.write(0, y + 1, (f"{stage.unmoved_change:.0%} if not slid", MUTED))

@@ -1,11 +1,13 @@
 """One map in its frame: as a picture, as numbers, or pixel by pixel under the inspector."""
 
+import math
+
 import numpy as np
 
 from tui_vision.core import Array
 from tui_vision.core.arrays import dimensions
 from tui_vision.data.values import as_grey
-from tui_vision.explorer.contents.maps import Inspection, Map, brightest, filling_of
+from tui_vision.explorer.contents.maps import Inspection, Map, brightest, filling_of, kernel_window
 from tui_vision.explorer.contents.subject import is_figure, shown_data
 from tui_vision.explorer.state import State
 from tui_vision.ui.drawing.canvas import SPACE, Canvas, length
@@ -23,7 +25,7 @@ def framed(canvas: Canvas, map: Map, sides: bool = True, active: bool = False, c
     """The caption says as much as there is room for. Returns the inside."""
     room = canvas.width - 4
     high = number(map.limit + map.offset)
-    values = f"±{high}" if map.signed else f"{number(map.offset)}..{high}"
+    values = f"-{high}..{high}" if map.signed else f"{number(map.offset)}..{high}"
     size = dimensions(map.values.shape[:2])
     wordings = caption, f"{map.detail}, {size}, {values}".removeprefix(", "), f"{size}, {values}"
     caption = next((text for text in wordings if 0 < length(text) <= room), size)
@@ -49,7 +51,7 @@ def write_values(placed: Placed, values: Array, shown: Array | None = None) -> N
     """Where pixels are large enough, part each from its neighbours and write its value under it."""
     area = placed.area
     (down, spare), across = divmod(area.height, len(placed.rows)), area.width // len(placed.columns)
-    if spare or down < 2 or across < 4:
+    if spare or down < 2 or across < 4 or max(values.shape) > FEW_CELLS:
         return
     for cells, blank in (area.characters, SPACE), (area.styles, TEXT):
         cells[down - 1 :: down] = cells[:, across - 1 :: across] = blank
@@ -92,7 +94,7 @@ def source_panel(canvas: Canvas, state: State, map: Map, inspection: Inspection,
     for rows, columns in (ring_rows, placed.columns), (set(placed.rows) - set(ring_rows), ring_columns):
         placed.light(rows, columns, POSITIVE)
         if not state.appearance.numbers:
-            placed.dot_the_blanks(rows, columns)
+            placed.mark_the_blanks(rows, columns, "·" if state.appearance.colours else "o")
     placed.light(inspection.rows, inspection.columns, SELECTED)
     if (len(placed.rows), len(placed.columns)) != inspection.padded.shape:
         framed(canvas, map, sides, caption=_part_shown(placed))
@@ -106,7 +108,10 @@ def cursor_panel(canvas: Canvas, state: State, map: Map, sides: bool, pixel_widt
     name, row, column = state.focus.cursor
     map = map._replace(scale=brightest(state, map))
     inside = framed(canvas, map, sides, active=True)
-    placed = _closely(inside, state, map, (0, 0), range(row, row + 1), range(column, column + 1), pixel_width)
+    # With the kernel's own reach, this panel turns its pages when the one beside it does.
+    window = kernel_window(state)
+    reach = 1 if name == "pooled" or state.appearance.numbers else math.ceil(window.span[0] / window.stride)
+    placed = _closely(inside, state, map, (0, 0), range(row, row + reach), range(column, column + reach), pixel_width)
     placed.outline([row], [column], TEXT)
     if (len(placed.rows), len(placed.columns)) != map.values.shape:
         framed(canvas, map, sides, active=True, caption=_part_shown(placed))
@@ -132,7 +137,7 @@ def _closely(
         down, across = placed.rows, placed.columns
     else:
         room = min(inside.width // width, 2 * inside.height // height)
-        prefer_ramp = is_figure(state) and (room >= 2 or max(shown_data(state).shape) <= _SMALL_FIGURE)
+        prefer_ramp = is_figure(state) and max(shown_data(state).shape) <= _SMALL_FIGURE
         has_colour = appearance.colours > 0
         least = 1 if has_colour and in_blocks(appearance, prefer_ramp and not map.signed) else 2
         size = max(least, min(room, pixel_width or room) // least * least)

@@ -10,6 +10,7 @@ from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED
 
 _KERNEL_WIDTH = 37
 _WEIGHTS_WIDTH = 10
+_HEADINGS = "size of the change in each description:", "size of the change:", "change:"
 
 
 def summary(canvas: Canvas, state: State, rows: int) -> int:
@@ -61,7 +62,7 @@ def _numbers(state: State, width: int) -> list[list[Piece]]:
     if state.setup.shows_photo and (own := state.setup.own) is not None:
         size = 4 * own.width * own.height * own.channels
         return [
-            [f"{own.width}×{own.height}×{own.channels}", (f" is {byte_size(size)} as float32", MUTED)],
+            [f"{own.height}×{own.width}×{own.channels}", (f" is {byte_size(size)} as float32", MUTED)],
             [("10,000 like it take ", MUTED), byte_size(10_000 * size)],
         ]
     change = change_of(state, in_full(state))
@@ -70,7 +71,7 @@ def _numbers(state: State, width: int) -> list[list[Piece]]:
         shares += [(f" {name} ", MUTED), f"{share:.0%}"]
     return [
         [f"{change.changed:,} of {change.pixels:,} pixels changed", (f", mean {number(change.mean)}", MUTED)],
-        [("change:" if length("change:", *shares) <= width else "Δ", MUTED), *shares],
+        [(next((text for text in _HEADINGS if length(text, *shares) <= width), ""), MUTED), *shares],
     ]
 
 

@@ -10,7 +10,6 @@ from tui_vision.ui.drawing.canvas import Canvas
 from tui_vision.ui.drawing.pictures import in_blocks
 from tui_vision.ui.drawing.styles import MUTED
 from tui_vision.ui.panels import standings
-from tui_vision.ui.panels.status import short_model_name
 from tui_vision.ui.scene import Scene
 from tui_vision.ui.views.explore import arithmetic, panels
 from tui_vision.ui.views.explore.comparison import paint_comparison
@@ -27,11 +26,11 @@ def paint_explore(canvas: Canvas, scene: Scene) -> None:
     is_editing = isinstance(state.overlay.dialog, KernelEditor)
     if state.focus.comparing and not state.focus.cursor and not is_editing:
         paint_comparison(canvas, state, (state.focus.panel,) if state.focus.panel else ())
-        canvas.remarks.append("The old map is slid as the image was. 100% is a difference as large as that map")
+        canvas.remarks.append("The old map is slid like the image. 100% is a difference as large as that map")
         return
 
     names = _panel_names(state, canvas)
-    sentence, sentence_row = _sentence(scene, names, canvas.width - 2), None
+    sentence, sentence_row = _sentence(scene, names), None
     if canvas.height >= 21 and not state.overlay.tour and not state.focus.cursor and not is_editing:
         sentence_row, canvas = canvas.part(y=canvas.height - 1), canvas.part(height=canvas.height - 1)
     subject = for_kernels(state)
@@ -42,7 +41,7 @@ def paint_explore(canvas: Canvas, scene: Scene) -> None:
         maps["original"] = maps["original"]._replace(values=full.original)
         maps["altered"] = maps["altered"]._replace(values=full.altered)
     layout = _layout(canvas, state, names, maps, inspection)
-    if state.alteration.changes_nothing and "original" not in names[: len(layout.frames)]:
+    if state.alteration.changes_nothing and not (is_figure(state) and "original" in names[: len(layout.frames)]):
         maps["altered"] = maps["altered"]._replace(title="image")
     _panels(layout, state, {name: maps[name] for name in names}, maps["altered"], inspection)
     _details(layout, scene, subject, inspection)
@@ -129,24 +128,25 @@ def _details(layout: Layout, scene: Scene, subject: Subject, inspection: Inspect
         standings.paint(words.part(y=used + 1 if has_gap else used), scene, subject)
 
 
-def _sentence(scene: Scene, names: tuple[str, ...], width: int) -> str:
+def _sentence(scene: Scene, names: tuple[str, ...]) -> str:
     state = scene.state
     chosen, dials, cursor = state.lineup.chosen, state.setup.dials, state.focus.cursor
     if cursor and cursor.panel == "pooled":
         return f"The marked cell is the {dials.how} of the lit window, which steps {dials.stride} at a time"
     if cursor:
-        return "The lit pixels make the marked cell. p padding (blue), E stride, G dilation"
+        return "The lit pixels make the marked cell. p padding (the ring), E stride, G dilation"
     if needs_training_data(state, scene.lab, chosen):
         return "Not prepared: for handwriting, give the training data as --data"
     if not _MAPS & set(names):
         return "The image that the models are asked about, and what they say"
     if chosen not in RECIPES:
-        words = "These maps are not {}'s; Layers shows its own"
-        return words.format(short_model_name(chosen, max(8, width - len(words) + 2)))
+        words = "A fixed kernel's maps of a small grey copy" if is_photograph(state) else "A fixed kernel's maps"
+        return f"{words}. Layers shows the model's own"
     if is_photograph(state):
         return "A photograph, and what the kernel finds in a small grey copy of it"
     if not is_figure(state) and dials.padding == "same":
         return "What the kernel finds. Bright sides are the padding's; p changes it"
     kept = {"max": "largest", "sum": "sum", "mean": "mean"}[dials.how]
-    lit = ", lit in it" if dials.how == "max" and max(shown_data(state).shape) <= _COUNTABLE else ""
-    return f"The kernel makes a map; pooling keeps the {kept} of each {dials.window}×{dials.window}{lit}"
+    lit = f", shown in {'colour' if state.appearance.colours else 'bold'}"
+    lit = lit if dials.how == "max" and max(shown_data(state).shape) <= _COUNTABLE else ""
+    return f"A kernel makes a map. Pooling keeps the {kept} in each {dials.window}×{dials.window}{lit}"

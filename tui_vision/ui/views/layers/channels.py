@@ -10,7 +10,7 @@ from tui_vision.explorer.contents.layers import Inside, Selection
 from tui_vision.text import whole_percent
 from tui_vision.ui.drawing.canvas import Canvas, shortened
 from tui_vision.ui.drawing.layout import tiles
-from tui_vision.ui.drawing.pictures import kernel_picture, least_room
+from tui_vision.ui.drawing.pictures import kernel_key, kernel_picture, least_room
 from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED
 from tui_vision.ui.views.layers.maps import channel_of, draw_map, scale_of
 
@@ -26,9 +26,14 @@ def paint_strongest(canvas: Canvas, appearance: Appearance, found: Inside, now: 
         _kernels(canvas.rule("kernels"), appearance, found, now.channel)
         return
     room = _room(now.row.layer.shape[1:], appearance, canvas.part(y=2), largest=max(8, canvas.width // 3 - 1))
-    for channel, area in _page(canvas.rule("strongest"), "channel", now.channels, now.channel, room):
+    title, channels, selected = "strongest", now.channels, now.channel
+    if canvas.width < 2 * (room[0] + 1) and canvas.height < 2 * (room[1] + 1):  # The selected one is shown already.
+        title, channels = "next strongest", [now.channels[(now.rank + 1) % len(now.channels)]]
+    for channel, area in _page(
+        canvas.rule(title), "channel", channels, selected if selected in channels else None, room
+    ):
         values = channel_of(found.before[now.position], channel)
-        draw_map(area, appearance, values, scale_of(values), signed=bool(values.min() < 0))
+        draw_map(area, appearance, values, scale_of(area, values), signed=bool(values.min() < 0))
 
 
 def paint_pairs(canvas: Canvas, appearance: Appearance, found: Inside, now: Selection) -> None:
@@ -40,8 +45,10 @@ def paint_pairs(canvas: Canvas, appearance: Appearance, found: Inside, now: Sele
         width = min((area.width - 2) // 2, math.ceil(2 * area.height * shape[1] / shape[0]) + 1)
         pair = area.centred(2 * width, area.height)
         for place, values in enumerate(maps):
-            draw_map(pair.part(place * width, width=width), appearance, values, scale_of(*maps), bool(np.min(maps) < 0))
-    canvas.remarks.append("Channels that vary most come first; [ and ] step through the rest")
+            draw_map(
+                pair.part(place * width, width=width), appearance, values, scale_of(pair, *maps), bool(np.min(maps) < 0)
+            )
+    canvas.remarks.append("Each number is a channel. Those that vary most across the image come first")
 
 
 def paint_kernels(canvas: Canvas, appearance: Appearance, found: Inside, now: Selection) -> None:
@@ -50,7 +57,8 @@ def paint_kernels(canvas: Canvas, appearance: Appearance, found: Inside, now: Se
         area.part(1).paragraph(1, "This network does not start with a convolution of the image.", MUTED)
         return
     _kernels(area, appearance, found, now.channel if now.position == 0 else None)
-    canvas.remarks.append("Each kernel looks for its own pattern, and makes one channel")
+    assert found.kernels is not None
+    canvas.remarks.append(f"A kernel for each channel: {kernel_key(appearance, found.kernels[0])}")
 
 
 def _likeliest(canvas: Canvas, found: Inside) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from tui_vision.core import Array
-from tui_vision.core.geometry import shift
+from tui_vision.core.geometry import resize, shift
 from tui_vision.explorer.appearance import Appearance
 from tui_vision.explorer.contents.layers import Inside, Selection
 from tui_vision.models.model import LayerOutput
@@ -16,7 +16,7 @@ from tui_vision.ui.drawing.layout import window
 from tui_vision.ui.drawing.numbers import number
 from tui_vision.ui.drawing.pictures import in_blocks, least_room, picture
 from tui_vision.ui.drawing.placed import Placed
-from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED, NEGATIVE, POSITIVE
+from tui_vision.ui.drawing.styles import BOLD, MUTED, NEGATIVE, POSITIVE
 from tui_vision.ui.panels.status import alteration_that_fits
 
 
@@ -29,9 +29,9 @@ def channel_of(output: LayerOutput, channel: int) -> Array:
     return finite
 
 
-def scale_of(*maps: Array) -> float:
-    """A few very bright cells must not leave the rest black."""
-    sizes = np.abs(maps)
+def scale_of(canvas: Canvas, *maps: Array) -> float:
+    """A few very bright cells must not leave the rest black. Nor must shrinking, which averages them away."""
+    sizes = np.abs(resize(np.stack(maps), *np.minimum(maps[0].shape, max(1, 2 * canvas.height)).tolist()))
     return float(max(np.quantile(sizes, 0.99), sizes.max() / 3)) or 1.0
 
 
@@ -47,7 +47,6 @@ def paint_image(canvas: Canvas, appearance: Appearance, found: Inside, now: Sele
     output, (height, width) = found.after[now.position], found.image.shape[:2]
     rows, columns = _reaching(output, now.cell[0], height), _reaching(output, now.cell[1], width)
     if found.changes.recentres or (len(rows), len(columns)) == (height, width):
-        placed.light(range(height), range(width), ACCENT)
         reach = "The whole image can reach it"
     else:
         placed.outline(rows, columns)
@@ -76,19 +75,21 @@ def _reaching(output: LayerOutput, cell: int, side: int) -> Sequence[int]:
 
 def paint_channel(canvas: Canvas, appearance: Appearance, found: Inside, now: Selection, with_difference: bool) -> None:
     before, after = (channel_of(outputs[now.position], now.channel) for outputs in (found.before, found.after))
-    scale, signed = scale_of(before, after), bool(min(before.min(), after.min()) < 0)
+    signed = bool(min(before.min(), after.min()) < 0)
     width = canvas.width // (3 if with_difference else 2)
     which = f" {'channel' if width > 24 else 'ch.'} {now.channel} " if now.row.layer.has_map else ""
-    areas = [
-        canvas.part(place * width, width=width).rule(title, (which if width > 10 + len(which) else "", MUTED))
-        for place, title in enumerate(("original", "altered"))
-    ]
     rows, columns = range(before.shape[0]), range(before.shape[1])
     if now.cell:  # A cursor needs every cell to be distinct, so a large map shows only the cells round it.
         across, down = least_room((2, 2), appearance)
-        rows = window(len(rows), now.cell[0], 2 * areas[0].height // down)
+        rows = window(len(rows), now.cell[0], 2 * (canvas.height - 1) // down)
         columns = window(len(columns), now.cell[1], 2 * (width - 1) // across)
     part = np.ix_(rows, columns)
+    scale = scale_of(canvas, before[part], after[part])
+    which = which if before[part].shape == before.shape else " close up"
+    areas = [
+        canvas.part(place * width, width=width).rule(title, (which if width > 9 + len(which) else "", MUTED))
+        for place, title in enumerate(("original", "altered"))
+    ]
     cursors = (_cell_before(found, now), now.cell) if now.cell else (None, None)
     for area, values, cursor in zip(areas, (before, after), cursors, strict=True):
         placed = draw_map(area, appearance, values[part], scale, signed)._replace(rows=rows, columns=columns)
@@ -99,7 +100,7 @@ def paint_channel(canvas: Canvas, appearance: Appearance, found: Inside, now: Se
         if not in_blocks(appearance):  # Characters have no ground of their own to tell one map from the next.
             area.characters[:, -1], area.styles[:, -1] = ord("│"), MUTED
     if with_difference:
-        area = canvas.part(2 * width, width=width).rule("difference, brightened" if width > 24 else "difference")
+        area = canvas.part(2 * width, width=width)
         _paint_difference(area, appearance, _difference(found, now, before, after)[part], scale, now)
     canvas.remarks.append(_caption(found, now, with_difference))
 
@@ -114,11 +115,14 @@ def _difference(found: Inside, now: Selection, before: Array, after: Array) -> A
 
 
 def _paint_difference(canvas: Canvas, appearance: Appearance, difference: Array, scale: float, now: Selection) -> None:
-    inside = canvas.part(width=canvas.width - 1)
-    if difference.max() < NOTICEABLE * scale:
+    is_nothing = difference.max() < NOTICEABLE * scale
+    # Differences are often faint beside the maps themselves.
+    gain = 1 if is_nothing else round(scale / min(max(float(np.quantile(difference, 0.95)), scale / 8), scale))
+    canvas = canvas.rule("difference" if gain == 1 else f"difference ×{gain}")
+    inside, scale = canvas.part(width=canvas.width - 1), scale / gain
+    if is_nothing:
         inside.write_centred(canvas.height // 2, ("none", POSITIVE | BOLD))
         return
-    scale = max(float(np.quantile(difference, 0.9)), scale / 8)  # Differences are faint beside the maps themselves.
     if in_blocks(appearance) and appearance.colours:  # Negative values are orange, like the bars.
         picture(inside, appearance, -difference, scale, signed=True)
     else:

@@ -8,6 +8,7 @@ from tui_vision.ui.drawing.canvas import Canvas, codes, length, shortened
 from tui_vision.ui.drawing.charts import bar
 from tui_vision.ui.drawing.layout import window
 from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED, NEGATIVE, POSITIVE, REVERSE, TEXT
+from tui_vision.ui.panels.status import short_name
 
 _SHAPE_AT, _STRIDE_ENDS, _PERCENT = 15, 29, 6  # columns
 _NUMBER_WIDTH, _REMARK_WIDTH, _ROOM_FOR_TWO_BARS = 8, 7, 44
@@ -21,7 +22,7 @@ def paint(canvas: Canvas, model: str, found: Inside, now: Selection, with_plain_
     room = canvas.height - 2
     shown = window(len(now.rows), now.rows.index(now.row), room)
     spacing = 2 if room >= 2 * len(now.rows) + 1 else 1
-    canvas.write(0, 0, (shortened(model.rpartition("/")[2], _SHAPE_AT - 1), BOLD))
+    canvas.write(0, 0, (short_name(model, _SHAPE_AT - 1), BOLD))
     canvas.write(_SHAPE_AT, 0, ("shape   stride", MUTED))
     aligned_at = canvas.width  # With no shift there is nothing to line up, and one bar says it all.
     if any(found.changes.shift):

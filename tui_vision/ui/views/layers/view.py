@@ -9,6 +9,8 @@ from tui_vision.ui.scene import Scene
 from tui_vision.ui.views.layers import channels, maps, staircase
 
 _SIDE_SHARE = 0.26  # of the width, for the image and the strongest channels
+_LINED_UP = "Lining up slides the old map with the image. Lost: they then still differ"
+_IN_THE_MIDDLE = ". It compares only their middles, and so can show the larger change"
 _LEAST_FOR_MAPS = 13  # rows; with fewer, as under a lesson's text, the table is alone
 
 
@@ -52,6 +54,8 @@ def _panels(canvas: Canvas, scene: Scene, found: Inside, now: Selection) -> None
             top, bottom = canvas.part(height=canvas.height - below), canvas.part(y=canvas.height - below)
             staircase.paint(top.part(width=left - 1), scene.state.lineup.chosen, found, now)
             maps.paint_image(top.part(left), appearance, found, now)
+            if any(found.changes.shift) and layer_focus(scene.state).channel is None:
+                canvas.remarks.append(_LINED_UP + (_IN_THE_MIDDLE if canvas.width > 145 else ""))
             if below:
                 maps.paint_channel(bottom.part(width=left), appearance, found, now, with_difference=True)
                 channels.paint_strongest(bottom.part(left), appearance, found, now)

@@ -9,7 +9,7 @@ from tui_vision.ui.drawing.canvas import Canvas, length, shortened
 from tui_vision.ui.drawing.layout import window
 from tui_vision.ui.drawing.pictures import picture
 from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED, NEGATIVE, POSITIVE, REVERSE, SELECTED
-from tui_vision.ui.panels.status import coverage, not_ready
+from tui_vision.ui.panels.status import coverage, not_ready, short_name
 from tui_vision.ui.scene import Scene
 from tui_vision.ui.views.robustness.heading import below_the_tabs
 
@@ -21,7 +21,7 @@ def paint(canvas: Canvas, scene: Scene) -> None:
         canvas.part(1).paragraph(1, "There are no labels here, so no answer can be called a mistake.")
         return
     outcome = confusions(state, scene.lab)
-    x = canvas.write(1, 0, (shortened(name, 24, keep_end=True), ACCENT | BOLD), "  ")
+    x = canvas.write(1, 0, (short_name(name, 24), ACCENT | BOLD), "  ")
     if (found := outcome.value) is None:
         not_ready(canvas.part(x), outcome, name)
         return
@@ -31,7 +31,7 @@ def paint(canvas: Canvas, scene: Scene) -> None:
 
     if found.listed is None:
         used = _matrix(canvas.part(1, 2, canvas.width - max(20, canvas.width // 4)), scene, found)
-        canvas.remarks.append("Each cell counts images. The commonest mistakes are boxed in orange")
+        canvas.remarks.append("Each cell counts images. The commonest mistakes are boxed")
     else:
         used = _list(canvas.part(1, 2, min(canvas.width * 3 // 5, 72)), found)
         canvas.remarks.append("The commonest mistakes, and the images behind the one that is selected")
@@ -44,12 +44,15 @@ def _matrix(canvas: Canvas, scene: Scene, found: Confusions) -> int:
     classes, (truth, answer), survey = found.classes, found.cell, found.survey
     longest, true_classes = max(map(length, classes)), len(scene.state.dataset.classes)
     least = max(len(str(survey.total // true_classes * 2)) + 1, 4)
-    # Names that are too long to head a column are numbered, beside their rows.
-    numbered = longest >= max(least, canvas.width // (len(classes) + 1))
-    headings = [f"#{place}" for place in range(len(classes))] if numbered else classes
+    # Names that are too long to head a column are cut, or else numbered beside their rows.
+    is_long = longest >= max(least, canvas.width // (len(classes) + 1))
+    headings = [name[:3] for name in classes] if is_long else list(classes)
+    numbered = len(set(headings)) < len(classes) or (is_long and max(map(length, headings)) > 3)
+    if numbered:
+        headings = [f"#{place}" for place in range(len(classes))]
     number_width = 5 if numbered else 0
     label_width = min(max(longest + number_width, 4), canvas.width // 2) + 1
-    across = max(least, min((canvas.width - label_width) // len(classes), 7 if numbered else max(longest + 2, 7)))
+    across = max(least, min((canvas.width - label_width) // len(classes), 7 if is_long else max(longest + 2, 7)))
     tall = max(1, min((canvas.height - 2) // true_classes, across // 2))
     rows = window(true_classes, truth, (canvas.height - 2) // tall)
     columns = window(len(classes), answer, (canvas.width - label_width) // across)
@@ -71,8 +74,10 @@ def _matrix(canvas: Canvas, scene: Scene, found: Confusions) -> int:
             ink = MUTED if not count else POSITIVE if column == row else NEGATIVE | BOLD
             if column != row and count >= max(2, commonest / 2):  # The commonest mistakes stand out.
                 ink |= REVERSE
-            style = SELECTED if (row, column) == (truth, answer) else ink
-            area.write(x * across, place * tall, (f"{count or '·':>{across - 1}} ", style))
+            text = f"{count or '·'} "
+            if (row, column) == (truth, answer):
+                text, ink = text if scene.appearance.colours else f"[{text.strip()}]", SELECTED
+            area.write(x * across, place * tall, (text.rjust(across)[-across:], ink))
     area.spot("confusion", rows, columns)
     return label_width + area.width
 

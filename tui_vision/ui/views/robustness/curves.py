@@ -11,11 +11,11 @@ from tui_vision.explorer.contents.results import scores, scores_one_picture
 from tui_vision.explorer.contents.scoreboards import curves_of, scored_data, selected_curve
 from tui_vision.robustness.poses import curve_poses
 from tui_vision.robustness.scoring import Survey
-from tui_vision.ui.drawing.canvas import SPACE, Canvas, shortened
+from tui_vision.ui.drawing.canvas import SPACE, Canvas
 from tui_vision.ui.drawing.charts import Curve, curve_key, plot
 from tui_vision.ui.drawing.layout import tiles, window
 from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED, NEGATIVE, PALETTE, POSITIVE, TEXT
-from tui_vision.ui.panels.status import coverage, not_ready
+from tui_vision.ui.panels.status import coverage, not_ready, short_name
 from tui_vision.ui.scene import Scene
 from tui_vision.ui.views.robustness.heading import below_the_tabs, measure, shares
 
@@ -37,7 +37,7 @@ def paint(canvas: Canvas, scene: Scene) -> None:
     for name, area in areas.items():
         _chart(area, scene, name)
     _legend(legend, scene)
-    canvas.remarks.append(f"Each line is one model's {measure(state)}")
+    canvas.remarks.append(f"Each curve is a model's {measure(state)}; │ is the setting now")
 
 
 def _outcomes(scene: Scene, curve: str) -> dict[str, Outcome[Survey]]:
@@ -48,9 +48,8 @@ def _outcomes(scene: Scene, curve: str) -> dict[str, Outcome[Survey]]:
 
 def _letters_and_inks(scene: Scene) -> dict[str, tuple[str, int]]:
     """Each model keeps its colour, whichever is chosen."""
-    gold = 136 if scene.appearance.theme == "light" else 178
-    gold, purple = (gold, 170) if scene.appearance.colours >= 256 else (2, 5)
-    colours = (NEGATIVE, PALETTE + gold, ACCENT, PALETTE + purple, POSITIVE, TEXT, MUTED)
+    green, purple = (70, 170) if scene.appearance.colours >= 256 else (2, 5)
+    colours = (NEGATIVE, TEXT, ACCENT, PALETTE + purple, POSITIVE, PALETTE + green, MUTED)
     inks = cycle(colours if scene.appearance.colours else [TEXT])
     lineup = scene.state.lineup
     return {
@@ -83,12 +82,12 @@ def _legend(canvas: Canvas, scene: Scene) -> None:
     for y, (name, outcome) in enumerate(outcomes.items(), 1):
         letter, ink = looks[name]
         arrow = "▸" if name == state.lineup.chosen else " "
-        canvas.write(0, y, (f"{curve_key(scene.appearance, letter)}{arrow}{shortened(name, 13, keep_end=True)}", ink))
+        canvas.write(0, y, (f"{curve_key(scene.appearance, letter)}{arrow}{short_name(name, 14)}", ink))
         canvas.part(0, y, height=1).spot(f"model {name}")
         if outcome.value:
-            canvas.write(17, y, f"{shares(state, outcome.value)[nearest]:6.1%}")
+            canvas.write(18, y, f"{shares(state, outcome.value)[nearest]:6.1%}")
         else:
-            not_ready(canvas.part(17, y, height=1), outcome, name)
+            not_ready(canvas.part(18, y, height=1), outcome, name)
     y = len(outcomes) + 1
     surveys = [outcome.value for outcome in outcomes.values() if outcome.value]
     if surveys and not scores_one_picture(state):

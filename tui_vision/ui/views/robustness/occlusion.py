@@ -9,7 +9,7 @@ from tui_vision.ui.drawing.canvas import Canvas, length, shortened
 from tui_vision.ui.drawing.layout import tiles
 from tui_vision.ui.drawing.pictures import HEAT_MARK, in_blocks, picture
 from tui_vision.ui.drawing.styles import MUTED
-from tui_vision.ui.panels.status import not_ready
+from tui_vision.ui.panels.status import not_ready, short_name
 from tui_vision.ui.scene import Scene, models_that_fit
 from tui_vision.ui.views.robustness.heading import below_the_tabs
 
@@ -32,14 +32,14 @@ def paint(canvas: Canvas, scene: Scene) -> None:
         if name == state.lineup.chosen:
             image, white = found.occlusion.image, found.scale
         fall = f" {100 * found.occlusion.probability:.0f} → {found.occlusion.lowest_probability:.0%} "
-        said = shortened(found.answer, max(tile.width // 3, tile.width - len(fall) - length(name) - 5))
-        title = f"{shortened(name, tile.width - len(fall) - length(said) - 5, keep_end=True)}: {said}"
+        said = shortened(found.answer, max(tile.width // 3, tile.width - len(fall) - length(short_name(name, 14)) - 5))
+        title = f"{short_name(name, tile.width - len(fall) - length(said) - 5)}: {said}"
         heat = standing_out(found.occlusion.reliance)
         below = tile.rule(title, (fall, MUTED)).part(width=tile.width - 1)
         picture(below, appearance, found.occlusion.image, found.scale, heat=heat)
     picture(first.rule("the image").part(width=first.width - 1), appearance, image, white)
     marked = "Yellow" if in_blocks(appearance) and appearance.colours else HEAT_MARK
-    canvas.remarks.append(f"{marked} marks where a blank patch hurts most. % sure: uncovered → at worst")
+    canvas.remarks.append(f"{marked}: where a blank patch hurts each model most. % sure: before → at worst")
 
 
 def standing_out(reliance: Array) -> Array:

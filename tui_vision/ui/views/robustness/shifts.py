@@ -22,6 +22,7 @@ from tui_vision.ui.views.robustness.heading import below_the_tabs, measure, shar
 
 _TILE = 26, 9  # and a row of labels below, where there is room
 _HEAT_STEPS = 0, 26, 40, 53, 63, 74, 83, 92  # the percentages at which the colours begin
+_PLAIN_STEPS = {"0-49": 0.0, "50-89": 0.5, "90-100%": 0.9}
 
 
 def paint(canvas: Canvas, scene: Scene) -> None:
@@ -67,19 +68,19 @@ def _map(canvas: Canvas, scene: Scene, name: str, survey: Survey, downs: range, 
         figure = f"{figures[downs.index(int(alteration.down)), rights.index(int(alteration.right))]:.1%}"
     count = "" if scores_one_picture(state) else f" of {survey.covered:,}"
     heading = canvas.part(width=max(_TILE[0], placed.area.left - canvas.left + placed.area.width))
-    heading.write(0, 0, model_title(state, name, heading.width - len(figure + count) - 1))
-    heading.write_right(0, (figure, BOLD), (count, MUTED))
+    heading.write(0, 0, model_title(state, name, heading.width - len(figure + count) - 2))
+    heading.part(width=min(heading.width, canvas.width - 1)).write_right(0, (figure, BOLD), (count, MUTED))
 
 
 def _heat(share: float, colours: int) -> int:
     if colours >= 256:
         return fixed(16, heat_colour(share))
-    return POSITIVE | BOLD if share >= 0.9 else NEGATIVE if share < 0.5 else TEXT
+    return POSITIVE | BOLD if share >= 0.9 else NEGATIVE | REVERSE if share < 0.5 else TEXT
 
 
 def _numbered(canvas: Canvas, scene: Scene, figures: Array, tints: Array, downs: range, rights: range) -> Placed:
     alteration = scene.state.alteration
-    across = max(3, min((canvas.width - 3) // len(rights), 7))
+    across = max(3, min((canvas.width - 3) // len(rights), 12))
     tall = max(1, min((canvas.height - 1) // len(downs), across // 2))
     area, indent = canvas.part(2, 0, across * len(rights), tall * len(downs)), (across - 3) // 2
     heats = np.array([[_heat(share, scene.appearance.colours) for share in row] for row in tints.tolist()])
@@ -102,7 +103,7 @@ def _cursor(canvas: Canvas) -> None:
     """Brackets round a figure, which leave it its colour. There is no room for them round 100, so that is reversed."""
     canvas.part(width=3).styles[:] |= BOLD
     if not (canvas.characters[:, :1] == SPACE).all():
-        canvas.part(width=3).styles[:] |= REVERSE
+        canvas.part(width=3).styles[:] ^= REVERSE
         return
     canvas.characters[:, :1] = ord("[")
     closing = canvas.part(3)
@@ -115,11 +116,15 @@ def _legend(canvas: Canvas, scene: Scene, numbered: bool) -> None:
     y = canvas.paragraph(0, shortened(state.alteration.describe(), 2 * canvas.width - 8), ACCENT | BOLD)
     if scores_one_picture(state) and (said := answer(state, scene.lab, state.lineup.chosen).value):
         y = canvas.paragraph(y, f"It says {said.name}, {said.probability:.0%}.", BOLD)
-    y = canvas.paragraph(y + 1, "Columns: pixels right. Rows: pixels down.", MUTED)
+    y = canvas.paragraph(y + 1, "Columns: pixels right.", MUTED)
+    y = canvas.paragraph(y, "Rows: pixels down.", MUTED)
     if numbered and scores_one_picture(state):
-        canvas.write(0, y, (" same answer ", _heat(1, colours)), (" another ", _heat(0, colours)))
-        y = canvas.paragraph(y + 1, "Paler is less sure.", MUTED) - 1
+        canvas.write(0, y, (" same answer ", _heat(0.85, colours)), (" another ", _heat(0, colours)))
+        y = canvas.paragraph(y + 1, "Paler is less sure." if colours >= 256 else "", MUTED) - 1
+    elif numbered and colours < 256:
+        canvas.write(0, y, *((f" {words} ", _heat(share, colours)) for words, share in _PLAIN_STEPS.items()))
     elif numbered:
+        y = canvas.paragraph(y, "Colours start at:", MUTED)
         canvas.write(0, y, *((f"{percent:2} ", _heat(percent / 100, colours)) for percent in _HEAT_STEPS))
         canvas.write(3 * len(_HEAT_STEPS) - 1, y, "%")
     else:

@@ -12,7 +12,7 @@ from tui_vision.ui.panels.status import LARGE_FALL, coverage, model_title, not_r
 from tui_vision.ui.scene import Scene, models_that_fit
 from tui_vision.ui.views.robustness.heading import below_the_tabs, measure, shares
 
-_COLUMN_WIDTH, _WIDEST = 13, 36
+_COLUMN_WIDTH, _WIDEST = 13, 60
 
 
 def paint(canvas: Canvas, scene: Scene) -> None:
@@ -44,8 +44,9 @@ def paint(canvas: Canvas, scene: Scene) -> None:
         canvas.write(1, table.top - canvas.top + table.height - 1, (f"* {MEANING_NOTE}", MUTED))
 
     if is_scored_by_labels(state):
+        key = f". Orange bars fell by over {LARGE_FALL:.0%}" if canvas.width > 110 and state.appearance.colours else ""
         images = coverage(min(survey.covered for survey in surveys), surveys[0].total) if surveys else "the"
-        canvas.remarks.append(f"Of {images} held-out images: the correct, and the same as when unaltered")
+        canvas.remarks.append(f"Of {images} held out: how many are correct, and answered as when unchanged{key}")
     else:
         canvas.remarks.append(f"Each figure is the {measure(state)}")
 
@@ -54,7 +55,7 @@ def _column(canvas: Canvas, scene: Scene, name: str, survey: Survey, excused: li
     state, figures = scene.state, shares(scene.state, survey)
     model = model_of(state, scene.lab, name).value
     if survey.labelled:
-        canvas.write(0, 0, ("correct same", MUTED))
+        canvas.write(0, 0, ("correct", BOLD), (" same", MUTED))
     elif model and scores_one_picture(state):
         canvas.write(0, 0, (shortened(f"chance of {model.classes[survey.answers[0, 0]]}", canvas.width - 1), MUTED))
     for row, (figure, is_excused) in enumerate(zip(figures.tolist(), excused, strict=True)):

@@ -44,7 +44,7 @@ def maxout_network(canvas: Canvas, scene: Scene, staging: Staging) -> None:
         "input": (math.prod(dataset.images.shape[1:]), "pixels"),
         "sums": (MAXOUT_UNITS * MAXOUT_PIECES, "weighted sums of the pixels"),
         "maxout": (MAXOUT_UNITS, f"the largest of each {MAXOUT_PIECES} sums"),
-        "scores": (len(dataset.classes), "weighted sums, one for each class"),
+        "scores": (len(dataset.classes), "weighted sums, one for each answer"),
     }
     step = (canvas.width + 3) // len(stages)
     row = canvas.centred(step * len(stages) - 3, 9)

@@ -55,25 +55,17 @@ def changes(canvas: Canvas, scene: Scene, staging: Staging) -> None:
 
 
 def bank(canvas: Canvas, scene: Scene, staging: Staging) -> None:
-    """What each kernel finds, at the stage that `panel` names, beside its arrow."""
+    """What each kernel finds, at the stage that `panel` names, under its arrow."""
     state = scene.state
     stages = bank_maps(state, for_kernels(state))
     stage = stages.get(state.focus.panel or "relu", stages["relu"])
     maps = stage.values[:8]
     for place, (tile, map) in enumerate(zip(tiles(canvas, len(maps), 20, 8), maps, strict=True)):
-        placed = picture(
-            tile.part(3, 0, tile.width - 4, tile.height - 1),
-            scene.appearance,
-            map,
-            brightest(state, stage),
-            stage.signed,
-        )
+        area = tile.part(1, 1, tile.width - 1, tile.height - 1)
+        placed = picture(area, scene.appearance, map, brightest(state, stage), stage.signed)
         name = arrow(place, len(stage.values))
-        tile.write(
-            placed.area.left - tile.left - 3,
-            (tile.height - 1) // 2,
-            (f" {name} ", SELECTED if name in staging.highlight else BOLD),
-        )
+        label = f" {name} ", SELECTED if name in staging.highlight else BOLD
+        tile.part(1).write_centred(placed.area.top - tile.top - 1, label)
 
 
 def _bars(canvas: Canvas, shares: Array, ink: int) -> None:

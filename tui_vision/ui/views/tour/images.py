@@ -20,6 +20,7 @@ from tui_vision.ui.views.explore import panels
 from tui_vision.ui.views.explore.comparison import paint_comparison
 
 _EXAMPLES = 8
+_GROUND = 0.15  # of white
 # Each is within what training does, which also mixes them at random.
 _COPIES = {
     "moved": Alteration(right=1, border="blank"),
@@ -120,5 +121,7 @@ def examples(canvas: Canvas, scene: Scene, staging: Staging) -> None:
         is_wrong = dataset.labels[index] != unspoiled.labels[index]
         words = (f"“{label}” ✗", NEGATIVE | BOLD) if is_wrong else (f"“{shortened(label, tile.width - 3)}”", ACCENT)
         image = brightened(data_image(dataset, index, Alteration()), dataset.scale, staging)
+        if "faint" in staging.highlight:  # A stamp's place can be seen only against the image's outline.
+            image = np.maximum(image, _GROUND * dataset.scale)
         placed = picture(tile.part(1, 1, tile.width - 2), scene.appearance, image, dataset.scale)
         tile.write_centred(placed.area.top - tile.top - 1, words)

@@ -11,7 +11,7 @@ from tui_vision.ui.scene import Scene
 from tui_vision.ui.views.tour.stage import paint_stage
 
 _TEXT_WIDTH = 110  # Longer lines are hard to read.
-_MOVED_ON = " as it was before your keys "
+_MOVED_ON = " the words are from before your keys "
 
 
 def paint(canvas: Canvas, scene: Scene, bookmark: Bookmark[State]) -> None:
