@@ -225,3 +225,30 @@ assert callable(audit)
 assert not {"tui_vision.ui", "tui_vision.explorer", "scipy.stats", "PIL", "torch"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+@pytest.mark.parametrize("baseline_has_curves", [False, True])
+def test_a_report_shows_only_the_curves_that_its_baseline_has_too(make_case, tmp_path, baseline_has_curves):
+    images, labels, models = make_case()
+    earlier = audit(models["good"], images, labels, curves=baseline_has_curves)
+    report = audit(models["good"], images, labels, curves=not baseline_has_curves, baseline=earlier)
+    report.save(tmp_path / "audit.html")
+    report.save(tmp_path / "audit.md")
+    for text in (str(report), *((tmp_path / name).read_text("utf-8") for name in ("audit.html", "audit.md"))):
+        assert "rotate (degrees)" in text
+        assert "Left out, since the two audits did not sweep the same values: " in text
+    assert ("curves" in report.to_json()) != baseline_has_curves
+
+
+def test_a_baseline_may_have_had_other_standard_conditions():
+    labels = np.arange(20) % 2
+    figures_on_black = np.zeros((20, 12, 12))
+    figures_on_black[:, 4:8, 4:8] = 0.5 + 0.5 * labels[:, None, None]
+    on_noise = np.maximum(figures_on_black, np.random.default_rng(0).uniform(0, 0.45, (20, 12, 12)))
+
+    def bright_centre(images):
+        return 10 * (images[:, 5:7, 5:7].mean(axis=(1, 2)) - 0.75)
+
+    earlier = audit(bright_centre, figures_on_black, labels, border="wrap")
+    text = str(audit(bright_centre, on_noise, labels, border="wrap", baseline=earlier))
+    assert (text.count("\nbrightness=0.7 "), text.count("\njpeg=30 "), text.count("\nflip=horizontal ")) == (1, 1, 2)

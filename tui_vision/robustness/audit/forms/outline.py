@@ -1,9 +1,11 @@
 """What a report says, and in what order."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from tui_vision.core import Alteration
 from tui_vision.robustness.audit.findings import Findings
 from tui_vision.robustness.audit.forms.blocks import (
     Block,
@@ -130,32 +132,37 @@ def _shift_maps(models: Sequence[Findings]) -> Iterator[Block]:
 
 def _curves(models: Sequence[Findings]) -> Iterator[Block]:
     grid = models[0].grid
-    by_model = [{"rotate": result.rotation_curve, **result.curves} for result in models]
-    if grid.rotations[-1] > max(by_model[0]["rotate"]):  # The grid turns further than the sweep does.
-        by_model = [
-            {**curves, "rotate": result.rotation_curve} for result, curves in zip(models, by_model, strict=True)
-        ]
-    curves = [
-        Curve(alteration, [(result.model, own[alteration]) for result, own in zip(models, by_model, strict=True)])
-        for alteration, points in by_model[0].items()
-        if len(points) > 1
-    ]
-    if curves:
+    curves, unshared = {"rotate": Curve("rotate", [(result.model, result.rotation_curve) for result in models])}, []
+    for alteration in dict.fromkeys(name for result in models for name in result.curves):
+        sweep = Curve(alteration, [(result.model, result.curves.get(alteration, {})) for result in models])
+        if any(list(line) != sweep.values for _, line in sweep.lines):  # The baseline is from an earlier audit.
+            unshared.append(alteration)
+        elif alteration != "rotate" or max(sweep.values) >= grid.rotations[-1]:  # The grid may turn further.
+            curves[alteration] = sweep
+    shown = [curve for curve in curves.values() if len(curve.values) > 1]
+    if shown or unshared:
         yield Heading("Accuracy under one alteration at a time")
-        yield Curves(curves)
-    if curves and not models[0].curves and len(grid.rotations) > 1:
+    if shown:
+        yield Curves(shown)
+    if unshared:
+        names = ", ".join(name for name in unshared if name not in curves)
+        yield Paragraph(f"Left out, since the two audits did not sweep the same values: {names}.")
+    elif shown and not models[0].curves:
         yield Legend("An audit with --curves, or curves=True, adds lighting, zoom, noise and more.")
 
 
 def _standard_conditions(models: Sequence[Findings]) -> Iterator[Block]:
-    rows: list[list[Cell]] = []
-    for conditions in zip(*(result.standard for result in models), strict=True):
-        for result, condition in zip(models, conditions, strict=True):
+    # Grouped by pose, since a baseline from an earlier audit may have had other conditions.
+    by_pose: dict[Alteration, list[list[Cell]]] = defaultdict(list)
+    for result in models:
+        for condition in result.standard:
             alteration = f"{condition.pose} *" if condition.changes_meaning else str(condition.pose)
-            rows.append([alteration, named(result.model), condition.accuracy, percent(condition.consistency)])
+            row: list[Cell] = [alteration, named(result.model), condition.accuracy, percent(condition.consistency)]
+            by_pose[condition.pose].append(row)
+    rows = [row for group in by_pose.values() for row in group]
     yield Heading("Standard conditions")
     yield Table(["alteration", "model", "accuracy", "consistency"], rows, text_columns=2)
-    if any(condition.changes_meaning for condition in models[0].standard):
+    if any(condition.changes_meaning for result in models for condition in result.standard):
         yield Paragraph(f"* {MEANING_NOTE}")
 
 
