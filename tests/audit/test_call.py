@@ -252,3 +252,10 @@ def test_a_baseline_may_have_had_other_standard_conditions():
     earlier = audit(bright_centre, figures_on_black, labels, border="wrap")
     text = str(audit(bright_centre, on_noise, labels, border="wrap", baseline=earlier))
     assert (text.count("\nbrightness=0.7 "), text.count("\njpeg=30 "), text.count("\nflip=horizontal ")) == (1, 1, 2)
+
+
+def test_the_size_of_an_onnx_file_is_found_under_the_home_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    export_linear(tmp_path / "net.onnx", np.ones((64, 10), np.float32), np.zeros(10, np.float32), shape=(1, 1, 8, 8))
+    report = audit("~/net.onnx", DIGITS.images[:20], DIGITS.labels[:20], shift=0, rotate=0)
+    assert report.origin.model_bytes == (tmp_path / "net.onnx").stat().st_size

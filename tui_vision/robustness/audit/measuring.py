@@ -4,12 +4,12 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
-from pathlib import Path
 
 import numpy as np
 
 from tui_vision.core import Array
 from tui_vision.data import Dataset
+from tui_vision.data.reading import user_path
 from tui_vision.errors import InputError
 from tui_vision.models.model import Model
 from tui_vision.models.user import describe_feeding, guessed, pinning_options
@@ -130,7 +130,7 @@ def forecast_line(name: str, duration: str, plan: Plan) -> str:
 
 def onnx_size(name: str) -> int | None:
     """In bytes. The size of a .py file would say nothing about its model."""
-    path = Path(name)
+    path = user_path(name)
     return path.stat().st_size if path.suffix.lower() == ".onnx" and path.is_file() else None
 
 
