@@ -9,13 +9,12 @@ from tui_vision.cli.output import emit, emit_json
 from tui_vision.cli.workspace import feeding_lines, workspace
 from tui_vision.core import Alteration
 from tui_vision.data import Dataset
-from tui_vision.errors import InputError
 from tui_vision.models.model import Model
 from tui_vision.models.user import feeding_json
 from tui_vision.options.table import DATA_OPTIONS, MODEL_OPTIONS, OPTIONS
 from tui_vision.robustness.poses import MEANING_NOTE, changes_meaning
 from tui_vision.robustness.presenting import feeding_of
-from tui_vision.robustness.scoring import Survey
+from tui_vision.robustness.scoring import Survey, check_labelled
 from tui_vision.tables import table
 
 
@@ -35,8 +34,7 @@ def run(arguments: Namespace) -> int:
     alterations = [Alteration.parse(text) for text in texts]
     with workspace(arguments) as work:
         dataset, border = work.dataset, work.border
-        if not dataset.classes:
-            raise InputError(f"{dataset.name} has no labels, so there is nothing to score against")
+        check_labelled(dataset)
         asked = [(text, alteration.but(border=border)) for text, alteration in zip(texts, alterations, strict=True)]
         poses = list(dict.fromkeys([Alteration(border=border), *(pose for _, pose in asked)]))
         work.advise_on_subset()

@@ -130,9 +130,8 @@ class Workspace:
     def data_facts(self) -> dict[str, Any]:
         """For JSON: what might make a score mislead. Ask after scoring, when unreadable pictures are known."""
         dataset, readable = self.dataset, self._readable()
-        present = set(dataset.labels[readable].tolist())
         return {
-            "missing_classes": [name for label, name in enumerate(dataset.classes) if label not in present],
+            "missing_classes": list(dataset.classes_missing_from(readable)),
             "leaked": dataset.leaked,
             "unreadable": len(self.images) - len(readable),
             "notes": [*dataset.notes, *dataset.late_notes()],

@@ -64,6 +64,11 @@ class Dataset:
         return isinstance(self.images, LazyImages) and self.images.are_scenes
 
     @property
+    def examples(self) -> Indices:
+        """The images to judge the data by: the training ones, or the held-out ones if there are no others."""
+        return self.train if len(self.train) else self.held_out
+
+    @property
     def framing(self) -> Framing:
         """What brings a picture of any size to the shape of `images`."""
         return self.images.framing if isinstance(self.images, LazyImages) else Framing(self.shape, filter="area")
@@ -115,7 +120,7 @@ class Dataset:
 
     @cached_property
     def _sample(self) -> Array:
-        pool = self.train if len(self.train) else self.held_out
+        pool = self.examples
         count = _PHOTOGRAPH_SAMPLE if self.lazy else min(_SAMPLE, 1 + 2_000_000 // math.prod(self.shape))
         return self.grey(pool[:: max(1, len(pool) // count)])
 
@@ -142,7 +147,10 @@ class Dataset:
     @cached_property
     def missing_classes(self) -> tuple[str, ...]:
         """Those with no held-out image, about which a score says nothing."""
-        present = set(self.labels[self.held_out].tolist())
+        return self.classes_missing_from(self.held_out)
+
+    def classes_missing_from(self, indices: Indices) -> tuple[str, ...]:
+        present = set(self.labels[indices].tolist())
         return tuple(name for label, name in enumerate(self.classes) if label not in present)
 
     @cached_property

@@ -148,6 +148,11 @@ def survey(
     yield SoFar(1.0, replace(so_far, total=covered))  # Fewer than planned, if some could not be read.
 
 
+def check_labelled(dataset: Dataset) -> None:
+    if not dataset.classes:
+        raise InputError(f"{dataset.name} has no labels, so there is nothing to score against")
+
+
 def check_classes(model: Model, dataset: Dataset, name: str = "the model") -> None:
     """Refuse a model whose answers cannot be compared with the data's labels."""
     if dataset.classes and not model.knows_data:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from tui_vision.core.geometry import resize
 from tui_vision.data.dataset import Dataset
-from tui_vision.data.framing import Framing, framed
+from tui_vision.data.framing import framed
 from tui_vision.data.handwriting.figure import find_figure
 from tui_vision.data.handwriting.grey import Grey, shrunk
 from tui_vision.data.handwriting.paper import level
@@ -48,8 +48,7 @@ def prepare(pixels: NDArray[Any], dataset: Dataset, skip: frozenset[str] = froze
 
     style = style_of(dataset)
     if style is None:
-        framing = dataset.framing if dataset.lazy else Framing(dataset.shape, filter="area")
-        scene = framed(with_colour(pixels, dataset.colour)[None].astype(np.float32), framing)[0].clip(0, 1)
+        scene = framed(with_colour(pixels, dataset.colour)[None].astype(np.float32), dataset.framing)[0].clip(0, 1)
         return finished({"resize": scene}, blank=bool(np.ptp(scene, axis=(0, 1)).max() < 0.02))
     pixels = as_grey(pixels.astype(np.float32, copy=False))
     whole = resize(pixels, *dataset.shape).clip(0, 1)

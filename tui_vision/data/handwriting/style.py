@@ -83,7 +83,7 @@ def geometry(ink: Grey) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
 def _measure(dataset: Dataset) -> FigureStyle | None:
     if not dataset.on_plain_ground:
         return None
-    pool = dataset.train if len(dataset.train) else dataset.held_out
+    pool = dataset.examples
     count = min(len(pool), _SAMPLE, max(20, 4_000_000 // math.prod(dataset.shape)))
     images = dataset.grey(pool[np.linspace(0, len(pool) - 1, count, dtype=int)]).astype(np.float32) / dataset.scale
     ground = dataset.background / dataset.scale

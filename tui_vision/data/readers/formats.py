@@ -9,7 +9,7 @@ from tui_vision.data.readers.arrays import read_numpy, read_numpy_files
 from tui_vision.data.readers.folders.listing import Listing, list_folder, list_zip
 from tui_vision.data.readers.idx import IDX_NAME, read_idx_folder
 from tui_vision.data.readers.options import Request
-from tui_vision.data.readers.parts import role_of
+from tui_vision.data.readers.parts import is_held_out, role_of
 from tui_vision.data.readers.tables.pixels import read_table
 from tui_vision.data.reading import PICTURE_SUFFIXES, TABLE_SUFFIXES, data_options, reading, user_path, zip_holding
 from tui_vision.errors import InputError
@@ -72,7 +72,7 @@ def _read_folder(source: str, path: Path, request: Request) -> Dataset | None:
     unread = [f"{file} is {cause}" for file in files if (cause := _why_unread(file.name))]
     if choices := idx_folders or arrays or ([] if unread else tables):
         train = min(choices, key=lambda choice: role_of(str(choice)) != "train")
-        held_out = [choice for choice in choices if choice != train and role_of(str(choice)) in ("test", "val")]
+        held_out = [choice for choice in choices if choice != train and is_held_out(str(choice))]
         options = data_options(*(str(Path(source, choice)) for choice in [train, *held_out[:1]]))
         raise InputError(f"{source}: holds no pictures; name the data in it, as in {options}")
     raise InputError(f"{source}: holds no pictures; {unread[0] if unread else 'use one subfolder for each class'}")

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from tui_vision.data.dataset import Dataset
 from tui_vision.data.readers.assemble import Part, assemble_as_asked
 from tui_vision.data.readers.options import Request
-from tui_vision.data.readers.parts import role_of
+from tui_vision.data.readers.parts import is_held_out
 from tui_vision.data.reading import check_size, reading, unpacked
 from tui_vision.errors import InputError
 
@@ -40,8 +40,8 @@ def read_idx_folder(source: str, folder: Path, request: Request) -> Dataset:
 
 def idx_parts(folder: Path) -> list[Part]:
     files = idx_files(folder)
-    names = sorted({name for name, _ in files}, key=lambda name: (_is_held_out(name), name))
-    if len(names) > len(set(map(_is_held_out, names))):
+    names = sorted({name for name, _ in files}, key=lambda name: (is_held_out(name), name))
+    if len(names) > len(set(map(is_held_out, names))):
         raise InputError(f"{folder}: holds several IDX sets ({', '.join(names)}); give each a folder of its own")
     labelled = any(kind == "labels" for _, kind in files)
     parts = []
@@ -56,7 +56,7 @@ def idx_parts(folder: Path) -> list[Part]:
                 f"{files[name, 'labels']}: holds eight numbers for each image, as QMNIST's extended labels do; "
                 "keep only the first, which is the class"
             )
-        parts.append(Part(images, labels, _is_held_out(name)))
+        parts.append(Part(images, labels, is_held_out(name)))
     return parts
 
 
@@ -78,7 +78,3 @@ def read_idx(path: Path) -> NDArray[Any]:
             held = f"only {found:,}" if found < size else "more"
             raise InputError(f"{path}: its header claims {size:,} bytes, but it holds {held}; download it again")
     return values.view(dtype).reshape(shape) if size else values
-
-
-def _is_held_out(part: str) -> bool:
-    return role_of(part) in ("test", "val")

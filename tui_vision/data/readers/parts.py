@@ -39,6 +39,11 @@ def role_of(name: str) -> Role | None:
     return roles.pop() if len(roles) == 1 else None
 
 
+def is_held_out(name: str) -> bool:
+    """Whether a part with this name is for testing or for validation."""
+    return role_of(name) in ("test", "val")
+
+
 def parts_of_rows(source: object, heading: str, cells: Sequence[str]) -> list[str] | None:
     """The part that each row is in, if this column of a table splits the rows.
 

@@ -21,7 +21,7 @@ from tui_vision.models.model import LayerOutput, Layers
 from tui_vision.models.user.feeding.answers import Answer, as_scores
 from tui_vision.models.user.feeding.declarations import Declared, declared_in, from_config, from_timm, understood
 from tui_vision.models.user.feeding.intake import Intake, Offer, Opened
-from tui_vision.models.user.torch_layers import TorchLayers
+from tui_vision.models.user.torch_layers import TorchLayers, first_convolution_weights
 from tui_vision.text import first_few, one_line
 
 # 64 images of CIFAR, or 4 photographs. The maps of a larger batch are given fresh memory each time, which is slow.
@@ -39,7 +39,7 @@ def is_module(model: object) -> bool:
 def open_module(name: str, module: Any, lock: AbstractContextManager[Any]) -> Opened:
     _keep_freed_memory()
     run = _Runner(module, lock)
-    kernels = next((weights for weights in module.parameters() if weights.ndim == 4), None)
+    kernels = first_convolution_weights(module)
     own_channels = kernels.shape[1] if kernels is not None and kernels.shape[1] in (1, 3) else None
 
     def intake_for(offer: Offer) -> Intake:

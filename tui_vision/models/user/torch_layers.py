@@ -36,6 +36,11 @@ _PARAMETERS = {
 }
 
 
+def first_convolution_weights(module: Any) -> Any:
+    """A (kernel, channel, row, column) tensor, or None if the module has no convolution."""
+    return next((weights for weights in module.parameters() if weights.ndim == 4), None)
+
+
 class TorchLayers:
     """Takes what the module takes, as an array, for any number of images. Nothing runs until it is asked for."""
 
@@ -47,7 +52,7 @@ class TorchLayers:
 
     @cached_property
     def first_kernels(self) -> Array | None:
-        weights = next((weights for weights in self._module.parameters() if weights.ndim == 4), None)
+        weights = first_convolution_weights(self._module)
         return None if weights is None else as_first_kernels(_as_array(weights))
 
     def outputs(self, images: Array) -> Sequence[LayerOutput]:

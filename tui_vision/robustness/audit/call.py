@@ -7,11 +7,10 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from tui_vision.errors import InputError
-from tui_vision.models import RECIPES
 from tui_vision.models.catalogue import fingerprint_of
 from tui_vision.models.model import FeedingOptions
 from tui_vision.progress import OnProgress, silently
-from tui_vision.robustness.audit.arguments import name_of, passed_images, passed_model
+from tui_vision.robustness.audit.arguments import any_recipe, name_of, passed_images, passed_model
 from tui_vision.robustness.audit.findings import Findings
 from tui_vision.robustness.audit.grid import grid_for
 from tui_vision.robustness.audit.measuring import Plan, explorer_words, measure, onnx_size, refuse_near_chance
@@ -76,7 +75,7 @@ def audit(
     is_gate = fail_under is not None or baseline is not None
     runs_baseline = baseline is not None and not isinstance(baseline, Findings)
     plan = Plan(dataset, dataset.held_out, subset, grid, limit, curves, fail_under, is_gate, layers=True)
-    shares_scale = runs_baseline and input_scale is not None and not _any_recipe(model, baseline)
+    shares_scale = runs_baseline and input_scale is not None and not any_recipe([model, baseline])
     plan = replace(plan, model_count=2 if runs_baseline else 1, shares_scale=shares_scale)
 
     settings = {"shift": shift, "rotate": rotate, "border": grid.border, "limit": limit, "fail_under": fail_under}
@@ -106,10 +105,6 @@ def audit(
         report.against(baseline)  # Raises now, and not in the middle of printing, if the two cannot be compared.
         refuse_near_chance(report)
     return report
-
-
-def _any_recipe(*models: Any) -> bool:
-    return any(isinstance(model, str) and model in RECIPES for model in models)
 
 
 def _written(argument: Any, placeholder: str) -> str:

@@ -22,7 +22,7 @@ from tui_vision.robustness.audit.statistics import Estimate, estimate_shares
 from tui_vision.robustness.layer_changes import layer_changes
 from tui_vision.robustness.poses import changes_meaning, curve_poses, curve_values, standard_poses
 from tui_vision.robustness.presenting import Presenter, feeding_of, posed_image
-from tui_vision.robustness.scoring import Survey, survey
+from tui_vision.robustness.scoring import Survey, check_labelled, survey
 from tui_vision.shell import shell_command
 from tui_vision.text import percent
 
@@ -52,8 +52,7 @@ class Plan:
     shares_scale: bool = False  # whether one --input-scale was given for this model and another
 
     def __post_init__(self) -> None:
-        if not self.dataset.classes:
-            raise InputError(f"{self.dataset.name} has no labels, so there is nothing to score against")
+        check_labelled(self.dataset)
         if self.limit is not None and not (isinstance(self.limit, int | np.integer) and self.limit >= 1):
             raise InputError(f"--limit must be a whole number, at least 1; got {self.limit}")
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 
 from tui_vision.data.labels import class_key, yet_to_be_labelled
 from tui_vision.data.readers.folders.listing import Folder
-from tui_vision.data.readers.parts import role_of
+from tui_vision.data.readers.parts import is_held_out, role_of
 from tui_vision.data.reading import data_options
 from tui_vision.errors import InputError
 from tui_vision.text import first_few
@@ -42,7 +42,7 @@ class FolderLayout:
         if echoes:
             classes = replace(folder, children=[child for child in children if child not in echoes])
             extra = {echo.name: echo for echo in echoes}
-            if len(echoes) == 1 and role_of(echoes[0].name) in ("test", "val"):
+            if len(echoes) == 1 and is_held_out(echoes[0].name):
                 return {"train": classes, **extra}
             if not any(role_of(name) == "train" for name in extra):
                 self.notes.append(f"{self.source}: left out {first_few(list(extra))}, beside the class folders")

@@ -4,6 +4,12 @@ import statistics
 from collections.abc import Sequence
 
 DELIMITERS = "\t;|, "  # rarest first, since commas may be decimal and spaces may be padding
+TOP_LINES = 120  # A table's layout is worked out from this many of its first lines.
+
+
+def is_blank(line: str) -> bool:
+    """A spreadsheet writes an empty row as delimiters and quotes, so those count as blank too."""
+    return not line.strip(DELIMITERS + '"\n')
 
 
 def find_delimiter(lines: Sequence[str], fewest_columns: int, candidates: str = DELIMITERS) -> str:

@@ -17,13 +17,12 @@ from tui_vision.data.readers.assemble import Part, assemble_as_asked, split_by_r
 from tui_vision.data.readers.options import ReadOptions, Request
 from tui_vision.data.readers.parts import parts_of_rows, split_note
 from tui_vision.data.readers.tables.columns import Columns, cells, find_columns, is_number, tidy
-from tui_vision.data.readers.tables.delimiter import DELIMITERS
+from tui_vision.data.readers.tables.delimiter import TOP_LINES, is_blank
 from tui_vision.data.reading import MAX_LINE, check_size, unpacked
 from tui_vision.data.values import compact
 from tui_vision.errors import InputError
 
 _BLOCK_CHARACTERS = 1_000_000
-_TOP_LINES = 120
 _Lines = dict[int, str]  # by line number
 
 
@@ -41,7 +40,7 @@ def read_table(source: str, path: Path, request: Request) -> Dataset:
             top = list(next(blocks).items())
             if not top:
                 raise InputError(f"{path}: holds only blank lines")
-            columns = find_columns(path, [line for _, line in top[:_TOP_LINES]], options.label_column)
+            columns = find_columns(path, [line for _, line in top[:TOP_LINES]], options.label_column)
             for lines in chain([dict(top[columns.first_row :])], blocks):
                 values = _parse(path, lines, columns, label_codes, text_codes)
                 pixel_blocks.append(compact(values.take(columns.pixels, axis=1)))
@@ -82,7 +81,7 @@ def _blocks(path: Path, file: TextIO) -> Iterator[_Lines]:
         if len(line) == MAX_LINE:
             raise InputError(f"{path}: line {number} is past the limit of {MAX_LINE:,} characters; use an .npy file")
         characters += len(line)
-        if line.strip(DELIMITERS + '"\n'):
+        if not is_blank(line):
             block[number] = line
             rows += 1
         # A blank line counts as a quarter of an image, so that endless blank lines reach the limit too.

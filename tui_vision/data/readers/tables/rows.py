@@ -6,12 +6,11 @@ import json
 import re
 from pathlib import Path
 
-from tui_vision.data.readers.tables.delimiter import DELIMITERS, find_delimiter
+from tui_vision.data.readers.tables.delimiter import DELIMITERS, TOP_LINES, find_delimiter, is_blank
 from tui_vision.data.reading import PICTURE_SUFFIXES, read_text, reading
 from tui_vision.errors import InputError
 
 PICTURE_SUFFIX = re.compile(f"({'|'.join(map(re.escape, PICTURE_SUFFIXES))})$", re.IGNORECASE)
-_TOP_LINES = 120
 _UNREAD_SUFFIXES = (".json", ".xml", ".yaml", ".yml", ".xlsx", ".xls", ".ods", ".parquet", ".mat", ".npy", ".npz")
 
 
@@ -24,10 +23,10 @@ def read_rows(path: Path) -> list[list[str]]:
     if path.suffix.lower() == ".jsonl":
         return _json_rows(path, text)
     with reading(path):
-        lines = [line for line in io.StringIO(text) if line.strip(DELIMITERS + '"\n')]
+        lines = [line for line in io.StringIO(text) if not is_blank(line)]
         # A label may hold spaces, so they separate only what follows a file's name, as in ImageNet's lists.
         spaced = bool(lines) and bool(PICTURE_SUFFIX.search(lines[-1].split(" ")[0].strip()))
-        delimiter = find_delimiter(lines[:_TOP_LINES], 2, DELIMITERS if spaced else DELIMITERS.strip(" "))
+        delimiter = find_delimiter(lines[:TOP_LINES], 2, DELIMITERS if spaced else DELIMITERS.strip(" "))
         try:
             return [
                 [cell.strip() for cell in row] for row in csv.reader(lines, delimiter=delimiter, skipinitialspace=True)

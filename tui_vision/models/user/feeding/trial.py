@@ -81,8 +81,7 @@ class Round(NamedTuple):
 class Trial:
     def __init__(self, intake: Intake, dataset: Dataset, shape: Shape, on_share: Callable[[float], None]) -> None:
         self._intake, self._dataset, self._asker = intake, dataset, Asker(intake, on_share)
-        pool = dataset.train if len(dataset.train) else dataset.held_out
-        self._indices = np.random.default_rng(0).permutation(pool)
+        self._indices = np.random.default_rng(0).permutation(dataset.examples)
         # Counted in pixels and not in seconds, so that a slow machine comes to the same decision as a quick one.
         values = math.prod(shape) * intake.channels
         self._few, self._many = min(max(300_000 // values, FEWEST_IMAGES), 96), min(max(6_000_000 // values, 40), 256)
