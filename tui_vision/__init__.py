@@ -4,7 +4,7 @@ from tui_vision.version import __version__
 
 __all__ = ["Report", "__version__", "audit"]
 
-TYPE_CHECKING = False  # as typing's, which takes longer to import than all of this
+TYPE_CHECKING = False  # stands in for typing.TYPE_CHECKING, since importing typing would slow the launch
 if TYPE_CHECKING:
     from tui_vision.robustness.audit.call import audit
     from tui_vision.robustness.audit.report import Report

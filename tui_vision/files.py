@@ -1,4 +1,4 @@
-"""Where files go, and how they get there whole."""
+"""The cache folder, and writing a file so that it is never left half written."""
 
 import os
 from collections.abc import Iterator
@@ -32,7 +32,7 @@ def write_whole(path: Path) -> Iterator[BinaryIO]:
 
 @contextmanager
 def save(path: Path) -> Iterator[BinaryIO]:
-    """`write_whole`, for a file that the user named: a failure is theirs to hear about."""
+    """`write_whole`, for a file that the user named: a failure becomes an InputError that names it."""
     try:
         with write_whole(Path(os.path.realpath(path))) as file:
             yield file

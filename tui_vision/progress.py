@@ -1,11 +1,11 @@
-"""How long work says how far it has got."""
+"""Reporting the progress of slow work, and doing it in steps so that it can be stopped."""
 
 from collections.abc import Callable, Iterator
 from typing import Generic, NamedTuple, TypeAlias, TypeVar
 
 Value = TypeVar("Value")
 
-# Is told what is being done, and how much of it, from 0 to 1.
+# Called with a label for the work, and the share of it that is done, from 0 to 1.
 OnProgress = Callable[[str, float], None]
 
 

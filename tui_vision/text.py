@@ -18,7 +18,7 @@ _STAND_INS = {
     "↖↘": "\\", "×✗": "x", "✓": "+", "·…": ".", "°": " ", "Δ": "d", "±": "~", "⌊": "[", "⌋": "]",
     "▁": "_", "▂▃": ".", "▄▅": ":", "▆": "=", "▇█▀": "#", "╸": "-", "“”": '"', "’": "'",
 }  # fmt: skip
-# Each keeps its length. One character for one would read as arithmetic: 96% > 46%, or 7 + 99%.
+# Replaced whole, by text of the same length. With > for → and + for ✓, they would read as sums: 96% > 46%, 7 + 99%.
 _PHRASES = {" →  ": " -> ", " → ": " ->", " ✓ ": " ok"}
 _TO_ASCII = {ord(glyph): stand_in for glyphs, stand_in in _STAND_INS.items() for glyph in glyphs}
 

@@ -32,7 +32,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _reopen_closed_streams() -> None:
-    """Or the next file to be opened would take a closed stream's number, and get what is meant for that."""
+    """If stdout or stderr stayed closed, the next file to be opened would take its number and get its text."""
     if sys.stdout is None:
         os.dup2(os.open(os.devnull, os.O_RDONLY), 1)  # Writing the results will fail, as it should.
         sys.stdout = os.fdopen(1, "w", closefd=False)

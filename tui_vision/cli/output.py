@@ -45,7 +45,7 @@ def _say(text: str) -> None:
 
 
 def _abandon(stream: TextIO) -> None:
-    """Or Python would try the unwritten text again at exit, and fail with a traceback."""
+    """Discard a broken stream's text. Otherwise Python would try it again at exit, and fail with a traceback."""
     with suppress(OSError), open(os.devnull, "w") as nowhere:  # noqa: PTH123
         os.dup2(nowhere.fileno(), stream.fileno())
         stream.flush()

@@ -156,7 +156,7 @@ def _probabilities(work: Workspace, model: Model, data: Dataset, usual_border: s
         for batch in batches(model, data, data.held_out, [work.alteration(usual_border)]):
             yield from zip((data.files[index] for index in batch.images), batch.probabilities[0], strict=True)
     except InputError:
-        if len(data.unreadable) < len(data.files):  # Or it is the files' fault, and not the model's.
+        if len(data.unreadable) < len(data.files):  # If none is readable, the files are at fault, not the model.
             raise
     for _, cause in sorted(data.unreadable.items()):
         work.fail(cause)

@@ -86,7 +86,7 @@ class Workspace:
         return not self.for_pictures or self.source.data is not None or name in RECIPES
 
     def data_for(self, name: str) -> Dataset | None:
-        """None for a model that is only shown pictures, and was not trained on the digits that nobody asked for."""
+        """None for a user's or pretrained model that is only shown pictures, when no --data was given."""
         return self.dataset if self._needs_data(name) else None
 
     def model(self, name: str) -> Model:

@@ -97,7 +97,7 @@ def as_bank(kernels: ArrayLike, images: Array) -> Array:
 
 
 def as_window(bank: Array, images: Array, padding: str, stride: int, dilation: int) -> Window:
-    """The kernels' window. Every stride longer than the image gives one cell, so the shortest of those stands in."""
+    """The kernels' window. Any stride as long as the image gives one cell, so a longer one is cut to that length."""
     window, longest = Window(bank.shape[1:], stride, dilation, padding), max(images.shape[-2:])
     return window if stride <= longest else Window(window.size, longest, dilation, padding)
 

@@ -55,7 +55,7 @@ def feature_maps(
     convolution = as_window(bank, images, padding, conv_stride, dilation)
     height, width = pooled_shape(fitted_shape(images.shape, convolution), size, stride, how)
     features = np.empty((len(stack), len(bank), height, width), bank.dtype)
-    # ReLU never reorders two values, so it can wait until after a maximum, when fewer are left. Not so a sum.
+    # ReLU never reorders two values, so it can follow a maximum, when fewer are left. It must precede a sum.
     relu_can_wait = how == "max"
 
     def fill(block: Block) -> None:

@@ -55,7 +55,7 @@ class Dataset:
 
     @property
     def may_hide_colour(self) -> bool:
-        """Whether it is grey only as far as anyone has looked. `searched_for_colour` settles that."""
+        """Whether it seems grey, but only a sample has been checked. `searched_for_colour` checks the rest."""
         return isinstance(self.images, LazyImages) and self.images.may_hide_colour
 
     @property
@@ -171,7 +171,7 @@ class Dataset:
         return tuple(notes)
 
     def late_notes(self) -> tuple[str, ...]:
-        """What `notes` cannot say of pictures that are not in memory. Ask once the work on them is done."""
+        """For pictures that are not in memory: notes on copies and unreadable files. Ask after they have been used."""
         if not isinstance(self.images, LazyImages):
             return ()
         return (*self._leak_notes(), *self.unreadable_notes())

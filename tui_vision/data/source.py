@@ -39,6 +39,6 @@ def _load_pair(name: str, test_name: str, request: Request) -> Dataset:
     request.known_classes = dataset.classes
     other = read_source(test_name, request)
     request.refuse_ignored(f"{name} or {test_name}")
-    if name not in BUILT_IN and not dataset.own_split:  # None need be spared, so the pair equals train/ and test/.
+    if name not in BUILT_IN and not dataset.own_split:  # The test images come from elsewhere, so train on all these.
         dataset = replace(dataset, train=np.arange(len(dataset.images)))
     return with_split_notes(with_test_data(dataset, other, request.on_progress))

@@ -1,4 +1,4 @@
-"""Testing on another source: the change of camera."""
+"""`--test-data`: training on the images of one source, and testing on those of another."""
 
 import math
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""Trained weights on disk. Whatever goes wrong here costs time, and nothing else."""
+"""Trained weights on disk. If the cache cannot be read or written, the model is just trained again."""
 
 import hashlib
 import os

@@ -44,7 +44,7 @@ def kind_of(name: str) -> Literal["recipe", "pretrained", "user"]:
 def load_model(
     name: str, dataset: Dataset | None, dials: Dials, feeding: FeedingOptions, on_progress: OnProgress = silently
 ) -> Model:
-    """Train, download or open it. `dataset` is None for a model that is only shown pictures, which no recipe is."""
+    """Train, download or open it. `dataset` is None for a model that is only shown pictures. A recipe needs one."""
     if kind_of(name) != "recipe":
         return _fed(name, dataset, feeding, on_progress, trial=True)
     if dataset is None:

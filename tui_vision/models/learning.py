@@ -21,7 +21,7 @@ from tui_vision.models.recipes.sizing import within
 from tui_vision.models.recipes.training_set import at_size, in_memory
 
 CHECKED = 160  # images behind each point of a curve
-MOST_PHOTOGRAPHS = 3000  # Few, since someone is waiting to watch.
+MOST_PHOTOGRAPHS = 3000  # Reading more would keep the viewer waiting.
 # In a smaller image a stroke is a pixel or two wide, and has no edge that a kernel could learn. It is enlarged.
 SMALLEST_SIDE = 16
 MOST_ENLARGED = 30_000

@@ -27,7 +27,7 @@ def takes_tiny_images(model: Model) -> bool:
 
 
 def needs_preparing(picture: Picture, model: Model) -> bool:
-    """Whether to make it look like the data's figures first. A recipe knows nothing else, so it never gets a scene."""
+    """Whether to make it look like the data's figures first. A recipe that learned figures always needs that."""
     return model.reads_figures and (model.learned_here or not looks_like_a_photograph(picture))
 
 

@@ -51,7 +51,7 @@ class _Direction:
 
 
 def smallest_break(model: Model, dataset: Dataset, index: int, border: str, pace: float | None = None) -> Work[Break]:
-    """The smallest shift, turn and dimming that change the answer; of those three, the one that moves pixels least.
+    """Of the smallest shift, turn and dimming that change the answer, the one that changes the pixels least.
 
     It always goes on in the direction that has changed the image least so far, and so stops soon after a break.
     """

@@ -161,7 +161,7 @@ def check_classes(model: Model, dataset: Dataset, name: str = "the model") -> No
 
 
 def scoring_order(dataset: Dataset, images: Array | None = None) -> Array:
-    """These images or the held-out ones, in an order whose every beginning is a fair sample."""
+    """These images or the held-out ones, in an order in which the first few are a fair sample of them all."""
     images = dataset.held_out if images is None else np.asarray(images, np.intp)
     class_changes = np.count_nonzero(np.diff(dataset.labels[images]))
     stored_by_class = class_changes < max(len(dataset.classes), len(images) / 10)

@@ -53,7 +53,7 @@ def alter_each(
 ) -> Iterator[Array]:
     """`alter`, for each alteration, without its checks. Do not write to the results, which may share memory.
 
-    Neighbours share the effects that they begin with, so nine shifts of a turned image cost one turn.
+    An alteration reuses the first effects of the one before it, so nine shifts of a turned image cost one turn.
     """
     images, alterations = as_floats(images), list(alterations)
     channels_last = _channels_last(images, channel_axis)

@@ -28,7 +28,7 @@ class Scene(NamedTuple):
     scale: float
     background: float
     originals: Array  # what the frame held before any alteration
-    longest_shift: int = 0  # that may follow a turn, which must therefore draw this far beyond the frame
+    longest_shift: int = 0  # A shift may follow a turn, so the turn must draw this many pixels beyond the frame.
 
     @property
     def framed(self) -> Array:

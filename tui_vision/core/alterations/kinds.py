@@ -13,8 +13,8 @@ from tui_vision.errors import InputError, unknown
 class Control:
     """Some keys of the app that belong together."""
 
-    title: str  # {} stands for the way
-    keys: Mapping[str, str]  # each key, or several with spaces between, and the way that it goes
+    title: str  # {} is replaced by the way
+    keys: Mapping[str, str]  # from a key, or several with spaces between, to its *way*, such as "left" or "more"
     footer: str = ""
 
 

@@ -26,7 +26,7 @@ from tui_vision.core.workers import scratch
 
 WINDOW = Window((3, 3), padding="same")  # the only one that it can stand in for
 TILE = 4  # results along a tile's side
-POINTS = 6  # and pixels
+POINTS = 6  # pixels along a tile's side, and also the points that they are converted to
 
 PIXELS_TO_POINTS = np.array(
     [

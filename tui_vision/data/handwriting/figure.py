@@ -42,7 +42,7 @@ def _marks(ink: Grey, inked: NDArray[np.bool_], photographed: bool) -> _Marks | 
     from scipy import ndimage
 
     side = max(ink.shape)
-    numbers, count = ndimage.label(ndimage.maximum_filter(inked, 1 + side // 128), np.ones((3, 3)))  # pens skip
+    numbers, count = ndimage.label(ndimage.maximum_filter(inked, 1 + side // 128), np.ones((3, 3)))  # bridges gaps
     numbers *= inked
     boxes = np.array([[(span.start, span.stop) for span in box] for box in ndimage.find_objects(numbers)], int)
     starts, stops = boxes.reshape(-1, 2, 2).transpose(2, 0, 1)

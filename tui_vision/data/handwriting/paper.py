@@ -38,7 +38,7 @@ def level(pixels: Grey) -> Page:
     ink = (paper - page) / np.maximum(paper, 0.5 * brightest + 0.02)  # a ratio, since shadow dims ink and paper alike
     on_paper = paper >= 0.25 * brightest  # and not on a dark table
     grain = np.pad(ink[on_paper & (ink < 0.25)][::7], (0, 1))
-    usual = float(np.median(grain))  # the painted paper rides on the peaks of the noise
+    usual = float(np.median(grain))  # `paper` follows the brightest specks of noise, so bare paper is a little above 0
     return Page(_above_noise(without_ruling((ink - usual) * on_paper), grain - usual), dark, photographed=True)
 
 

@@ -29,7 +29,7 @@ class FigureStyle:
     centre: NDArray[Any]
     by_mass: NDArray[np.bool_]  # on each axis, whether its centre of mass is put there, or the middle of its box
     weights: tuple[float, float]  # the lighter part of the usual range of `stroke_weight`: heavy strokes close loops
-    slants: tuple[float, float]  # of `slant`, from the usual one to a lean to the right, as most hands have
+    slants: tuple[float, float]  # the range of `slant`, from leaning right, as handwriting often does, to the median
     bounds: NDArray[Any]  # the least and the most of each of `_traits`
 
     @property
@@ -113,7 +113,7 @@ def _measure(dataset: Dataset) -> FigureStyle | None:
 
 
 def _traits(ink: Grey) -> NDArray[Any]:
-    """The numbers in which a stranger would stand out: size, place, amount of ink, and the ground's tone."""
+    """Measurements that give away an image from elsewhere: size, place, amount of ink, and the ground's tone."""
     sizes, _, centres = geometry(ink)
     pixels = ink.reshape(*ink.shape[:-2], -1)
     tones = [pixels.mean(axis=-1), pixels.max(axis=-1), np.quantile(pixels, 0.2, axis=-1)]

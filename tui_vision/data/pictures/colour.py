@@ -1,4 +1,4 @@
-"""Whether a set of pictures has colour. One picture can prove that it has, but only all of them that it has not."""
+"""Whether a set of pictures has colour. One picture can prove that, but to prove it grey means checking them all."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -33,7 +33,7 @@ def shows_colour(place: Place) -> bool:
 
 
 def search_for_colour(stack: LazyImages) -> Work[bool]:
-    """Look at each picture until one has colour. That none has is remembered for as long as the files stay the same."""
+    """Look at each picture until one has colour. If none has, that is remembered until the files change."""
     record = _record_of_grey(stack) if len(stack) >= _WORTH_REMEMBERING else None
     with suppress(OSError):
         if record and record.exists():

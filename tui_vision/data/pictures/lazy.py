@@ -55,7 +55,7 @@ class _Cache:
 
 @dataclass(frozen=True, eq=False)
 class LazyImages:
-    """Is indexed like an (n, h, w) or (n, h, w, 3) array. A picture that cannot be read comes out black."""
+    """Pictures that can be indexed like an (n, h, w) or (n, h, w, 3) array. An unreadable one comes out black."""
 
     places: Sequence[Place]
     framing: Framing  # gives every picture the same shape
@@ -67,7 +67,7 @@ class LazyImages:
     may_hide_colour: bool = False  # a sample showed no colour, and the rest have not been searched yet
     # These two cover the pictures that have been asked for so far.
     unreadable: dict[int, str] = field(default_factory=dict, init=False)  # and why
-    met_colour: set[int] = field(default_factory=set, init=False)  # Any at all ends that search.
+    met_colour: set[int] = field(default_factory=set, init=False)  # those with colour; one is enough to end that search
     _cache: _Cache = field(default_factory=_Cache, init=False)
 
     @property

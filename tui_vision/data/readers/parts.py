@@ -1,4 +1,4 @@
-"""Which part of a source is for training and which is held out. This is the only thing that names decide."""
+"""Which part of a source is for training and which is held out. The parts' names decide this."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence

@@ -25,7 +25,7 @@ class Variety(NamedTuple):
     restroked: float = 0.35
     noisy: float = 0.2
     relit: float = 0.5
-    reshaped: float = 0.0  # rippled and partly rubbed out, as if by another hand
+    reshaped: float = 0.0  # rippled and partly rubbed out, to look like someone else's handwriting
 
 
 def augment(images: Array, variety: Variety, random: np.random.Generator, scale: float, background: float) -> Array:

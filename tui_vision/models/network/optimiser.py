@@ -34,7 +34,7 @@ class Optimiser:
         self.steps += 1
         for key, gradient in gradients.items():
             weight, role = self.weights[key], key.partition(".")[2]
-            if role == "moments":  # Not learned but followed: the "gradient" is how far they are from the batch's.
+            if role == "moments":  # A running mean and variance. Their "gradient" is how far they are from the batch's.
                 weight -= gradient * max(0.05 + 0.25 * pace, 1 / self.steps)
                 continue
             self.means[key] += (1 - MOMENTUM) * (gradient - self.means[key])

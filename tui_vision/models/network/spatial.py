@@ -46,7 +46,7 @@ def max_pool(x: Array, context: Context) -> OutputAndBackward:
         for row, column in np.ndindex(2, 2):
             corner = np.s_[row : height - 1 + row : 2, :, column : width - 1 + column : 2]
             won = np.multiply(dy, x[corner] == y, out=dx[corner])
-            dy -= won  # In a tie, the first takes all.
+            dy -= won  # If two corners tie, only the first gets the gradient.
         return dx
 
     return y, backward

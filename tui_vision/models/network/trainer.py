@@ -27,7 +27,7 @@ COLOUR_IMAGES_AT_ONCE = 32
 class Schedule:
     steps: int
     batch: int  # images per shard
-    shards: int = 1  # Threads share these out. Their number never depends on the machine, so nor does the result.
+    shards: int = 1  # Threads share these out. The number is fixed, so that every machine gets the same result.
     rate: float = 0.02  # Adam's
     forgetting: float = 12.0  # weight decay, summed over the steps
     smoothing: float = 0.0

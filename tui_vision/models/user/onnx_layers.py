@@ -36,7 +36,7 @@ _LARGEST_FILE = 2**31  # Protocol buffers can hold no more.
 class _Tapped(NamedTuple):
     session: Any
     taps: list[Tap]
-    tensors: list[str]  # the name of each tap's
+    tensors: list[str]  # the name of each tap's tensor in the graph
 
 
 class OnnxLayers:

@@ -21,7 +21,7 @@ _IMAGES_IN_A_FAILURE = 5
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Report(Findings):
-    """Print it for the whole of it. In a notebook, it shows itself as the HTML report."""
+    """`print(report)` gives the full text. In a notebook, it shows itself as the HTML report."""
 
     @classmethod
     def of(cls, findings: Findings) -> "Report":

@@ -31,7 +31,7 @@ class Estimate(NamedTuple):
 
 
 def estimate_shares(right: ArrayLike, out_of: ArrayLike) -> list[Estimate]:
-    """For each count of images, Clopper and Pearson's interval, which is never less sure than it says.
+    """For each count of images, Clopper and Pearson's interval, which covers the true share at least 95% of the time.
 
     >>> [round(share, 3) for share in estimate_shares([9], 10)[0]]
     [0.9, 0.555, 0.997]

@@ -157,7 +157,7 @@ def _regrouped(
 
 
 def _namesakes(given: Path, path: Path, parts: dict[str, Folder], listing: Listing) -> dict[str, Path]:
-    """If the file of labels is one part's own, as train/metadata.csv is, those of the other parts, by part."""
+    """If --labels is in one part's folder, as train/metadata.csv is: each other part's file of the same name."""
     routes = {name: part.route + given.name for name, part in parts.items()}
     files = {name: path / route for name, route in routes.items() if route in listing.others}
     namesakes = {name: file for name, file in files.items() if file.parent.resolve() != given.parent.resolve()}

@@ -55,7 +55,7 @@ class _Table:
         return next(iter(self.splits.values()), None)
 
     def _label_column(self, keys: Sequence[int]) -> list[str]:
-        """The column that is named, or else the only one, or the only one of words, that is no key.
+        """The column that is named. Or else, leaving out `keys`, the only column, or the only one that holds words.
 
         Failing that, there may be a column for each class, with one 1 in each row.
         """

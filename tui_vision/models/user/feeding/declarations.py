@@ -36,7 +36,7 @@ class Declared:
 
 
 def merged(declarations: Sequence[Declared]) -> Declared:
-    """Each thing as the first to speak of it has it."""
+    """Each field is taken from the first declaration that sets it."""
     said = {
         field.name: next(filter(None, (getattr(each, field.name) for each in declarations)), field.default)
         for field in fields(Declared)
@@ -62,7 +62,7 @@ def _read(path: Path, reader: Callable[[str, Settings], Declared]) -> Declared:
         settings = None
     if isinstance(settings, dict):
         return understood(reader, path.name, settings)
-    # Any program may keep a config.json, so one that makes no sense here is no news.
+    # Any program may keep a config.json, so one that makes no sense here is ignored without a note.
     return Declared(path.name, fault="" if path.name == "config.json" else "not a JSON object")
 
 

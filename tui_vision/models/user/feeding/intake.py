@@ -44,7 +44,7 @@ class Intake:
     fixed_shape: Shape | None = None
     dtype: DTypeLike = np.float32
     fixed_batch: int | None = None
-    # A model that has this keeps `ask` to one thread, so that several calls run at once. This is for a lone call.
+    # If this is set, `ask` uses one thread and several calls to it run at once. A single batch goes here instead.
     ask_alone: Callable[[Array], Answer] | None = None
     output_count: int | None = None  # where that is known without a call
     takes_views: bool = False  # whether "channels first" may be a view of memory in which they come last
@@ -60,7 +60,7 @@ class Opened:
 
     name: str
     intake_for: Callable[[Offer], Intake]
-    declarations: Sequence[Sequence[Declared]] = ()  # the surest first. Those in one group stand or fall together
+    declarations: Sequence[Sequence[Declared]] = ()  # the surest first. A group is believed or ignored as a whole
     layers: Layers | None = None  # which take the same arrays as the model
     is_network: bool = True  # Networks seldom take a file's own values, but a function can be written to.
 

@@ -93,7 +93,7 @@ def usual_framings(shape: Shape, grey: bool, dataset: Dataset | None) -> list[Fr
 
 
 def _already_has(shape: Shape, dataset: Dataset) -> bool:
-    """Of photographs, a few are asked at their own size."""
+    """Whether the images have this shape without resizing. For photographs, a few files are checked."""
     if not dataset.lazy:
         return dataset.shape == shape
     spread = range(0, len(dataset.images), 1 + len(dataset.images) // 4)

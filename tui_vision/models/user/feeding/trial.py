@@ -27,7 +27,7 @@ SMOOTHING = 0.01  # the share of the truth that is spread over all classes, so t
 BOLDNESS = (0.5, 0.7, 1, 1.4, 2, 2.8, 4, 5.6, 8)  # what its logits may be multiplied by
 LOWEST_LOGIT = -50.0  # below the top one. A probability of zero would make the loss infinite
 MARGIN = 0.15  # the share of the loss that a change must save
-SMALL_MARGIN = 0.04  # and that one new scale must save over a commoner one
+SMALL_MARGIN = 0.04  # the share that a rare scale must save over a commoner one
 
 
 class Way(NamedTuple):
@@ -168,7 +168,7 @@ class _Result:
         losses = [_log_losses(factor * logits, is_truth) for factor in BOLDNESS]
         self.losses: Array = min(losses, key=np.mean)
         self.loss = float(self.losses.mean())
-        # As it stands. The margins of a support vector machine were never meant as logits, so they have no such loss.
+        # The loss with the logits unscaled. A support vector machine gives margins, not logits, so it has no such loss.
         self.plain_loss = self.loss if are_margins else float(losses[BOLDNESS.index(1)].mean())
         self.right = matching.places[logits.argmax(axis=1)] == labels
         self.chance = np.bincount(labels).max() / len(labels)
@@ -209,7 +209,7 @@ def _results(round_: Round, outputs: Outputs, matchings: Sequence[Matching]) -> 
 
 
 def _winner(results: dict[Way, _Result], ways: Ways) -> Way:
-    """The lowest loss, less each change that does not help."""
+    """The way with the lowest loss, after undoing each change from the usual way that does not clearly help."""
     usual = results.get(ways.usual)
     better = {way: result for way, result in results.items() if result.above_chance(3)}
     better = {way: result for way, result in better.items() if not usual or result.clearly_beats(usual)}

@@ -1,4 +1,4 @@
-"""A report for a pull request or a CI summary. They show no embedded picture, so small figures are drawn as text."""
+"""A report for a pull request or a CI summary. Neither shows embedded pictures, so figures are drawn as text."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
