@@ -22,7 +22,7 @@ from tui_vision.models.user.python import open_object
 from tui_vision.models.user.pytorch import is_module
 from tui_vision.text import first_few
 
-_LAYOUTS: dict[int | None, Layout] = {None: "plain", 1: "channels first", -1: "channels last", 3: "channels last"}
+_LAYOUTS: dict[int | None, Layout] = {None: "plain", 1: "channels first", -1: "channels last"}
 
 
 def adopt_object(
