@@ -86,7 +86,7 @@ class Workspace:
         return not self.for_pictures or self.source.data is not None or name in RECIPES
 
     def data_for(self, name: str) -> Dataset | None:
-        """None for a model that is only shown pictures, and was not trained on the digits that nobody asked for."""
+        """None for a user's or pretrained model that is only shown pictures, when no --data was given."""
         return self.dataset if self._needs_data(name) else None
 
     def model(self, name: str) -> Model:
@@ -130,9 +130,8 @@ class Workspace:
     def data_facts(self) -> dict[str, Any]:
         """For JSON: what might make a score mislead. Ask after scoring, when unreadable pictures are known."""
         dataset, readable = self.dataset, self._readable()
-        present = set(dataset.labels[readable].tolist())
         return {
-            "missing_classes": [name for label, name in enumerate(dataset.classes) if label not in present],
+            "missing_classes": list(dataset.classes_missing_from(readable)),
             "leaked": dataset.leaked,
             "unreadable": len(self.images) - len(readable),
             "notes": [*dataset.notes, *dataset.late_notes()],

@@ -55,13 +55,18 @@ class Dataset:
 
     @property
     def may_hide_colour(self) -> bool:
-        """Whether it is grey only as far as anyone has looked. `searched_for_colour` settles that."""
+        """Whether it seems grey, but only a sample has been checked. `searched_for_colour` checks the rest."""
         return isinstance(self.images, LazyImages) and self.images.may_hide_colour
 
     @property
     def lazy(self) -> bool:
         """Whether these are photographs, which a model gets from `scenes`, each resized once from its file."""
         return isinstance(self.images, LazyImages) and self.images.are_scenes
+
+    @property
+    def examples(self) -> Indices:
+        """The images to judge the data by: the training ones, or the held-out ones if there are no others."""
+        return self.train if len(self.train) else self.held_out
 
     @property
     def framing(self) -> Framing:
@@ -115,7 +120,7 @@ class Dataset:
 
     @cached_property
     def _sample(self) -> Array:
-        pool = self.train if len(self.train) else self.held_out
+        pool = self.examples
         count = _PHOTOGRAPH_SAMPLE if self.lazy else min(_SAMPLE, 1 + 2_000_000 // math.prod(self.shape))
         return self.grey(pool[:: max(1, len(pool) // count)])
 
@@ -142,7 +147,10 @@ class Dataset:
     @cached_property
     def missing_classes(self) -> tuple[str, ...]:
         """Those with no held-out image, about which a score says nothing."""
-        present = set(self.labels[self.held_out].tolist())
+        return self.classes_missing_from(self.held_out)
+
+    def classes_missing_from(self, indices: Indices) -> tuple[str, ...]:
+        present = set(self.labels[indices].tolist())
         return tuple(name for label, name in enumerate(self.classes) if label not in present)
 
     @cached_property
@@ -163,7 +171,7 @@ class Dataset:
         return tuple(notes)
 
     def late_notes(self) -> tuple[str, ...]:
-        """What `notes` cannot say of pictures that are not in memory. Ask once the work on them is done."""
+        """For pictures that are not in memory: notes on copies and unreadable files. Ask after they have been used."""
         if not isinstance(self.images, LazyImages):
             return ()
         return (*self._leak_notes(), *self.unreadable_notes())

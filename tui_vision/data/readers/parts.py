@@ -1,4 +1,4 @@
-"""Which part of a source is for training and which is held out. This is the only thing that names decide."""
+"""Which part of a source is for training and which is held out. The parts' names decide this."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -37,6 +37,11 @@ def role_of(name: str) -> Role | None:
     if roles == {"train", "val"}:
         return "train"
     return roles.pop() if len(roles) == 1 else None
+
+
+def is_held_out(name: str) -> bool:
+    """Whether a part with this name is for testing or for validation."""
+    return role_of(name) in ("test", "val")
 
 
 def parts_of_rows(source: object, heading: str, cells: Sequence[str]) -> list[str] | None:

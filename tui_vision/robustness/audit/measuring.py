@@ -4,12 +4,12 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
-from pathlib import Path
 
 import numpy as np
 
 from tui_vision.core import Array
 from tui_vision.data import Dataset
+from tui_vision.data.reading import user_path
 from tui_vision.errors import InputError
 from tui_vision.models.model import Model
 from tui_vision.models.user import describe_feeding, guessed, pinning_options
@@ -22,7 +22,7 @@ from tui_vision.robustness.audit.statistics import Estimate, estimate_shares
 from tui_vision.robustness.layer_changes import layer_changes
 from tui_vision.robustness.poses import changes_meaning, curve_poses, curve_values, standard_poses
 from tui_vision.robustness.presenting import Presenter, feeding_of, posed_image
-from tui_vision.robustness.scoring import Survey, survey
+from tui_vision.robustness.scoring import Survey, check_labelled, survey
 from tui_vision.shell import shell_command
 from tui_vision.text import percent
 
@@ -52,8 +52,7 @@ class Plan:
     shares_scale: bool = False  # whether one --input-scale was given for this model and another
 
     def __post_init__(self) -> None:
-        if not self.dataset.classes:
-            raise InputError(f"{self.dataset.name} has no labels, so there is nothing to score against")
+        check_labelled(self.dataset)
         if self.limit is not None and not (isinstance(self.limit, int | np.integer) and self.limit >= 1):
             raise InputError(f"--limit must be a whole number, at least 1; got {self.limit}")
 
@@ -130,7 +129,7 @@ def forecast_line(name: str, duration: str, plan: Plan) -> str:
 
 def onnx_size(name: str) -> int | None:
     """In bytes. The size of a .py file would say nothing about its model."""
-    path = Path(name)
+    path = user_path(name)
     return path.stat().st_size if path.suffix.lower() == ".onnx" and path.is_file() else None
 
 
