@@ -259,3 +259,8 @@ def test_the_size_of_an_onnx_file_is_found_under_the_home_folder(tmp_path, monke
     export_linear(tmp_path / "net.onnx", np.ones((64, 10), np.float32), np.zeros(10, np.float32), shape=(1, 1, 8, 8))
     report = audit("~/net.onnx", DIGITS.images[:20], DIGITS.labels[:20], shift=0, rotate=0)
     assert report.origin.model_bytes == (tmp_path / "net.onnx").stat().st_size
+
+
+def test_a_built_in_model_refuses_options_about_feeding():
+    with pytest.raises(InputError, match="leave out input_scale"):
+        audit("pixels", "digits", input_scale="0..1")

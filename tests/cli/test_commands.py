@@ -180,3 +180,9 @@ def test_an_onnx_model_scores_like_the_same_model_in_python_on_a_folder(run, tmp
     assert "--classes (taken as Zero, one, two)" in run.err
     [row] = run("score --json --data images --model net.py:backwards --classes two,one,Zero --subset all")
     assert (row["images"], row["accuracy"] > 0.9, run.err) == (90, True, "")
+
+
+def test_an_output_path_may_start_with_a_tilde(run, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    run("features --subset 0,1 --out=~/two.npy")
+    assert len(np.load(tmp_path / "two.npy")) == 2

@@ -4,9 +4,11 @@ import json
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from tests.real.exports import export_resnet
 from tui_vision.cli import main
+from tui_vision.data import draw_shape
 
 ROWS = ["stem", "pool", "block 1.2", "block 2.2", "block 3.2", "block 4.2"]
 # Percentages measured with PyTorch, on twenty photographs that need not be these.
@@ -72,3 +74,9 @@ def test_every_form_gives_the_same_layers(other_forms, capsys, form):
                 assert found[name][field] == row[field], (name, field)
             for field in ("change", "aligned_change"):
                 assert found[name][field] == pytest.approx(row[field], abs=1e-3), (name, field)
+
+
+def test_an_object_on_a_plain_ground_is_shifted_as_a_scene(tmp_path, capsys):
+    Image.fromarray(draw_shape("star")).resize((300, 300)).save(tmp_path / "star.png")
+    assert main(["layers", str(tmp_path / "star.png"), "--model", "resnet18"]) == 0
+    assert "scene border" in capsys.readouterr().out

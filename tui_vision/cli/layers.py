@@ -73,7 +73,8 @@ def _finding(work: Workspace, name: str, model: Model, arguments: Namespace) -> 
         dataset, indices = _picture_as_data(work, name, model, arguments.picture), np.array([0])
     else:
         dataset, indices = work.dataset, _sample(work, arguments.limit)
-    alteration = work.alteration(dataset.usual_border, _USUAL_ALTERATION)
+    is_scene = arguments.picture and dataset.lazy  # as for predict and the explorer, whatever the picture's ground
+    alteration = work.alteration("scene" if is_scene else dataset.usual_border, _USUAL_ALTERATION)
     try:
         changes = completed(layer_changes(model, dataset, indices, alteration), f"looking into {name}", work.bar)
     except InputError as error:

@@ -136,7 +136,9 @@ def progress(ascii: bool) -> Iterator[ProgressBar]:
 
 def destination(name: str, suffixes: tuple[str, ...], force: bool) -> Path:
     """Checked before the work, so that none is wasted."""
-    path = Path(name)
+    from tui_vision.data.reading import user_path  # Here, or --version would wait for numpy.
+
+    path = user_path(name)
     if path.suffix.lower() not in suffixes:
         raise InputError(f"{path}: the name should end in {' or '.join(suffixes)}")
     if not path.parent.is_dir():

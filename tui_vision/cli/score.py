@@ -16,6 +16,7 @@ from tui_vision.robustness.poses import MEANING_NOTE, changes_meaning
 from tui_vision.robustness.presenting import feeding_of
 from tui_vision.robustness.scoring import Survey, check_labelled
 from tui_vision.tables import table
+from tui_vision.text import percent
 
 
 def add_arguments(parser: CommandParser) -> None:
@@ -82,8 +83,8 @@ def _table(rows: Sequence[dict[str, Any]]) -> list[str]:
         [
             row["model"],
             f"{row['alteration']} *" if row["changes_meaning"] else row["alteration"],
-            f"{row['accuracy']:.2%}",
-            f"{row['consistency']:.2%}",
+            percent(row["accuracy"], 2),
+            percent(row["consistency"], 2),
         ]
         for row in rows
     ]

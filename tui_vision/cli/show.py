@@ -22,6 +22,7 @@ from tui_vision.options.table import DATA_OPTIONS, MODEL_OPTIONS
 from tui_vision.robustness.poses import MEANING_NOTE, changes_meaning
 from tui_vision.robustness.presenting import feeding_of, presented
 from tui_vision.tables import table
+from tui_vision.text import percent
 from tui_vision.ui.controls import CONTROLS
 from tui_vision.ui.drawing.numbers import number
 from tui_vision.ui.drawing.pictures import ramp_codes
@@ -125,7 +126,7 @@ def _side_by_side(maps: list[Map]) -> list[str]:
 def _cells(row: dict[str, Any]) -> list[str]:
     if "right" not in row:
         return [row["model"], row["label"], f"{row['probability']:.0%}", ""]
-    accuracy = f"{row['unaltered_accuracy']:.1%} → {row['accuracy']:6.1%}"
+    accuracy = f"{percent(row['unaltered_accuracy'])} → {percent(row['accuracy']):>6}"
     return [
         row["model"],
         f"{row['label']} {'correct' if row['right'] else 'wrong'}",

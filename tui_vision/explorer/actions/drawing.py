@@ -87,7 +87,7 @@ def clear(state: State, lab: Lab, _: str) -> State:
 
 
 def copy_image(state: State, lab: Lab, _: str) -> State:
-    image = for_models(state.trying(own=None) if is_drawing(state) else state).original
+    image = state.dataset.images[state.setup.index] if is_drawing(state) else for_models(state).original
     return _drawn(state, _enlarged(image, state.dataset))
 
 

@@ -24,7 +24,7 @@ from tui_vision.explorer.tour.race import race
 from tui_vision.options.table import DATA_OPTIONS, DIAL_OPTIONS, MODEL_OPTIONS, one_of, whole_number
 from tui_vision.robustness.layer_changes import LayerChange
 from tui_vision.robustness.scoring import Survey
-from tui_vision.text import byte_size
+from tui_vision.text import byte_size, percent
 
 
 class Figure(NamedTuple):
@@ -130,7 +130,7 @@ def _losing_layer(state: State, lab: Lab) -> LayerChange:
     return row.layer._replace(name=row.name)
 
 
-_PERCENT, _WHOLE_PERCENT, _COUNT, _NUMBER = "{:.1%}".format, "{:.0%}".format, "{:,.0f}".format, "{:.3g}".format
+_PERCENT, _WHOLE_PERCENT, _COUNT, _NUMBER = percent, "{:.0%}".format, "{:,.0f}".format, "{:.3g}".format
 
 # The options that a figure can depend on.
 _DATA = frozenset(DATA_OPTIONS)

@@ -68,6 +68,8 @@ def audit(
         raise InputError(f"fail_under is a share from 0 to 1, such as 0.9; got {fail_under}")
     listed = classes if classes is None or isinstance(classes, str | os.PathLike) else csv_line(classes)
     feeding = FeedingOptions(*(None if each is None else str(each) for each in (input_scale, resize, crop, listed)))
+    if feeding != FeedingOptions() and all(any_recipe([one]) for one in (model, baseline) if one is not None):
+        raise InputError("a built-in model knows how it is fed; leave out input_scale, resize, crop and classes")
     passed = passed_images(images, labels, scale, [model, baseline], on_progress)
     dataset = passed.dataset
     grid = grid_for(dataset, shift, rotate, border or dataset.usual_border, _tell)

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from os import PathLike
+from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
+from tui_vision.data.reading import user_path
 from tui_vision.errors import InputError
 from tui_vision.files import save
 from tui_vision.robustness.audit.findings import Findings
@@ -42,7 +43,7 @@ class Report(Findings):
 
     def save(self, path: str | PathLike[str], worst: int | None = None) -> None:
         """Write one file that stands alone, as .html or .md. `worst` is the most images in each list."""
-        save_report(Path(path), [self], worst)
+        save_report(user_path(fspath(path)), [self], worst)
 
     def to_json(self, worst: int = as_json.IMAGES_LISTED) -> dict[str, Any]:
         """What `vision-tui audit --json` prints for one model."""

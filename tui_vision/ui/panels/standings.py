@@ -9,6 +9,7 @@ from tui_vision.explorer.state import State
 from tui_vision.models import RECIPES
 from tui_vision.models.pretrained import PRETRAINED
 from tui_vision.models.user import describe_feeding
+from tui_vision.text import percent
 from tui_vision.ui.drawing.canvas import Canvas, Piece, length, shortened
 from tui_vision.ui.drawing.charts import bar, columns, sparkline
 from tui_vision.ui.drawing.layout import tiles
@@ -75,14 +76,14 @@ def accuracy(state: State, row: Standing) -> list[Piece]:
     unaltered = state.alteration.changes_nothing
     if row.both is None:
         return [
-            f"{row.before.accuracy:6.1%}" if row.before else "",
+            percent(row.before.accuracy).rjust(6) if row.before else "",
             ("     …" if unaltered or not row.before else " →      …", MUTED),
         ]
     before, after = row.both.accuracies
     if unaltered:
-        return [f"{before:6.1%}"]
+        return [percent(before).rjust(6)]
     ink = NEGATIVE | BOLD if after < before - LARGE_FALL else TEXT
-    return [f"{before:6.1%}", (" → ", MUTED), (f"{after:6.1%}", ink)]
+    return [percent(before).rjust(6), (" → ", MUTED), (percent(after).rjust(6), ink)]
 
 
 def verdict_ink(answer: Answer) -> int:
@@ -202,7 +203,7 @@ def _card(canvas: Canvas, state: State, row: Standing, subject: Subject) -> None
     if row.both:
         words.write(0, 2, (f"of {coverage(row.both.covered, row.both.total)} held out", MUTED))
         if not state.alteration.changes_nothing:
-            words.write(0, 3, (f"{row.both.consistencies[1]:.1%} consistent", MUTED))
+            words.write(0, 3, (f"{percent(row.both.consistencies[1])} consistent", MUTED))
 
 
 def _class_columns(canvas: Canvas, answer: Answer) -> None:

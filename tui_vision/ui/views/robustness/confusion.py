@@ -5,6 +5,7 @@ import numpy as np
 from tui_vision.explorer.contents.results import is_scored_by_labels
 from tui_vision.explorer.contents.scoreboards import Confusions, confusions
 from tui_vision.explorer.contents.subject import data_image, shown_data
+from tui_vision.text import percent
 from tui_vision.ui.drawing.canvas import Canvas, length, shortened
 from tui_vision.ui.drawing.layout import window
 from tui_vision.ui.drawing.pictures import picture
@@ -26,7 +27,7 @@ def paint(canvas: Canvas, scene: Scene) -> None:
         not_ready(canvas.part(x), outcome, name)
         return
     survey = found.survey
-    score = f"{survey.accuracy:.1%}", (f" of {coverage(survey.covered, survey.total)} held out", MUTED)
+    score = percent(survey.accuracy), (f" of {coverage(survey.covered, survey.total)} held out", MUTED)
     canvas.write(x, 0, *score, (f"  {state.alteration.describe()}", ACCENT))
 
     if found.listed is None:

@@ -11,6 +11,7 @@ from tui_vision.explorer.contents.results import scores, scores_one_picture
 from tui_vision.explorer.contents.scoreboards import curves_of, scored_data, selected_curve
 from tui_vision.robustness.poses import curve_poses
 from tui_vision.robustness.scoring import Survey
+from tui_vision.text import percent
 from tui_vision.ui.drawing.canvas import SPACE, Canvas
 from tui_vision.ui.drawing.charts import Curve, curve_key, plot
 from tui_vision.ui.drawing.layout import tiles, window
@@ -85,7 +86,7 @@ def _legend(canvas: Canvas, scene: Scene) -> None:
         canvas.write(0, y, (f"{curve_key(scene.appearance, letter)}{arrow}{short_name(name, 14)}", ink))
         canvas.part(0, y, height=1).spot(f"model {name}")
         if outcome.value:
-            canvas.write(18, y, f"{shares(state, outcome.value)[nearest]:6.1%}")
+            canvas.write(18, y, percent(shares(state, outcome.value)[nearest]).rjust(6))
         else:
             not_ready(canvas.part(18, y, height=1), outcome, name)
     y = len(outcomes) + 1

@@ -10,7 +10,7 @@ from tui_vision.explorer.contents.results import answer, scores, scores_one_pict
 from tui_vision.explorer.contents.scoreboards import NEAR, shift_axes
 from tui_vision.robustness.poses import shift_poses
 from tui_vision.robustness.scoring import Survey
-from tui_vision.text import whole_percent
+from tui_vision.text import percent, whole_percent
 from tui_vision.ui.drawing.canvas import SPACE, Canvas, shortened
 from tui_vision.ui.drawing.layout import tiles
 from tui_vision.ui.drawing.pictures import fit, in_blocks, picture
@@ -65,7 +65,7 @@ def _map(canvas: Canvas, scene: Scene, name: str, survey: Survey, downs: range, 
 
     figure = ""
     if alteration.down in downs and alteration.right in rights:
-        figure = f"{figures[downs.index(int(alteration.down)), rights.index(int(alteration.right))]:.1%}"
+        figure = percent(figures[downs.index(int(alteration.down)), rights.index(int(alteration.right))])
     count = "" if scores_one_picture(state) else f" of {survey.covered:,}"
     heading = canvas.part(width=max(_TILE[0], placed.area.left - canvas.left + placed.area.width))
     heading.write(0, 0, model_title(state, name, heading.width - len(figure + count) - 2))
@@ -125,7 +125,7 @@ def _legend(canvas: Canvas, scene: Scene, numbered: bool) -> None:
         canvas.write(0, y, *((f" {words} ", _heat(share, colours)) for words, share in _PLAIN_STEPS.items()))
     elif numbered:
         y = canvas.paragraph(y, "Colours start at:", MUTED)
-        canvas.write(0, y, *((f"{percent:2} ", _heat(percent / 100, colours)) for percent in _HEAT_STEPS))
+        canvas.write(0, y, *((f"{step:2} ", _heat(step / 100, colours)) for step in _HEAT_STEPS))
         canvas.write(3 * len(_HEAT_STEPS) - 1, y, "%")
     else:
         canvas.write(0, y, ("black 0%, white 100%" if in_blocks(scene.appearance) else f"0% {RAMP} 100%", MUTED))

@@ -4,7 +4,7 @@ from tui_vision.explorer.contents.results import is_scored_by_labels, model_of, 
 from tui_vision.explorer.contents.scoreboards import scored_data
 from tui_vision.robustness.poses import MEANING_NOTE, changes_meaning, standard_poses
 from tui_vision.robustness.scoring import Survey
-from tui_vision.text import whole_percent
+from tui_vision.text import percent, whole_percent
 from tui_vision.ui.drawing.canvas import Canvas, length, shortened
 from tui_vision.ui.drawing.charts import bar
 from tui_vision.ui.drawing.styles import BOLD, MUTED, NEGATIVE, POSITIVE, TEXT
@@ -60,7 +60,7 @@ def _column(canvas: Canvas, scene: Scene, name: str, survey: Survey, excused: li
         canvas.write(0, 0, (shortened(f"chance of {model.classes[survey.answers[0, 0]]}", canvas.width - 1), MUTED))
     for row, (figure, is_excused) in enumerate(zip(figures.tolist(), excused, strict=True)):
         y, fell = 1 + row * spacing, survey.accuracies[row] < survey.accuracies[0] - LARGE_FALL
-        x = canvas.write(0, y, (f"{figure:6.1%}", MUTED if is_excused else TEXT | BOLD))
+        x = canvas.write(0, y, (percent(figure).rjust(6), MUTED if is_excused else TEXT | BOLD))
         if survey.labelled:
             canvas.write(x, y, (f"{whole_percent(survey.consistencies[row]):5}%", MUTED))
         elif model and scores_one_picture(state):

@@ -6,6 +6,7 @@ from tui_vision.explorer.contents.results import standing
 from tui_vision.explorer.lesson import Staging
 from tui_vision.explorer.state import State
 from tui_vision.robustness.scoring import Survey
+from tui_vision.text import percent
 from tui_vision.ui.drawing.canvas import Canvas, length
 from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED, NEGATIVE, POSITIVE, SELECTED
 from tui_vision.ui.panels.status import LARGE_FALL, not_ready
@@ -79,7 +80,9 @@ def _chart(canvas: Canvas, scene: Scene, staging: Staging, bars: dict[str, list[
             not_ready(area.part(1, 1, height=1), standing(scene.state, scene.lab, name).answer, name)
         for line, (label, share, ink) in enumerate(bars.get(name, ())):
             top = 1 + line * rows_per_bar
-            x = area.write(1, top + (thickness - 1) // 2, (label.ljust(label_width), MUTED), (f"{share:7.1%} ", BOLD))
+            x = area.write(
+                1, top + (thickness - 1) // 2, (label.ljust(label_width), MUTED), (f"{percent(share):>7} ", BOLD)
+            )
             solid_bar(area.part(x, top, height=thickness), share, ink)
 
 
