@@ -48,7 +48,7 @@ def test_few_random_kernels_pass_for_a_pattern():
     for shape in (3, 3), (3, 3, 3):
         kernels = np.random.default_rng(0).normal(size=(1000, *shape))
         assert sum(bool(likeness(kernel).pattern) for kernel in kernels) < 40
-    assert likeness(np.ones((3, 3, 1)) * [1, -1, 0]).pattern == "colour"
+    assert likeness(np.ones((3, 3, 1)) * [1, -0.5, -0.4]).pattern == "red"
 
 
 def test_unlabelled_data_is_refused(digits):

@@ -118,7 +118,7 @@ def test_a_photograph_fills_the_screen_with_its_answers_and_no_false_edges():
 def test_the_maps_are_said_not_to_be_those_of_a_users_model(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "mine.py").write_text("def predict(images):\n    return images.reshape(len(images), -1)[:, 20:30]\n")
-    assert "A fixed kernel's maps. Layers shows the model's own" in Driver("--model mine.py:predict", (120, 30)).text
+    assert "A fixed kernel's maps. The model's own are in Layers" in Driver("--model mine.py:predict", (120, 30)).text
 
 
 @pytest.mark.parametrize(
@@ -135,7 +135,7 @@ def test_pictures_grow_with_the_terminal():
         frame = Driver("--model guess", size).frame
         return sum(frame.under(x, y)[0] == "original" for y, x in np.ndindex(frame.styles.shape))
 
-    assert [cells_of_the_image(size) for size in ((80, 24), (100, 30), (160, 48))] == [16 * 8, 24 * 12, 40 * 20]
+    assert [cells_of_the_image(size) for size in ((80, 24), (100, 30), (160, 48))] == [16 * 8, 24 * 12, 32 * 16]
 
 
 def test_the_bank_shows_every_kernel_or_pages_through_them():

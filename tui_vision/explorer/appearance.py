@@ -18,3 +18,4 @@ class Appearance:
     size: tuple[int, int] = (80, 24)  # columns, rows
     colours: int = 256  # or TRUE_COLOUR, 16 or 0
     ascii: bool = False
+    dark_is_ink: bool = False  # in a colour picture drawn in characters; it is set for each frame, to suit the image

@@ -26,6 +26,11 @@ MOST_PHOTOGRAPHS = 3000  # Reading more would keep the viewer waiting.
 SMALLEST_SIDE = 16
 MOST_ENLARGED = 30_000
 GRAIN = 0.1  # A kernel that depends on one pixel is misled by noise, and one that compares whole rows is not.
+BALANCING = 0.3
+_TINTS = {  # what a kernel's red, green and blue weights look for
+    **{"red": (2, -1, -1), "green": (-1, 2, -1), "blue": (-1, -1, 2), "light": (1, 1, 1), "orange": (1, 0, -1)},
+    **{"cyan": (-2, 1, 1), "purple": (1, -2, 1), "yellow": (1, 1, -2), "dark": (-1, -1, -1)},
+}
 ALIKE = 0.8  # the cosine between a kernel and a pattern; about one random kernel in fifty reaches it
 
 
@@ -66,9 +71,11 @@ class Learner:
         rows, validation = set_aside(dataset.train, CHECKED)
         steps, updates_a_step = within(120, len(rows) / 100, 300), within(2, 256 / math.prod(dataset.shape), 4)
         schedule = replace(recipe.schedule(), steps=steps * updates_a_step, shards=1, smoothing=0, variety=self.variety)
-        # A long warm-up spreads the first leap in accuracy over enough steps to see, and plain momentum and
-        # grain make kernels that can be recognised.
-        schedule = replace(schedule, warm_up=0.5, grain=GRAIN, plain=(FIRST_KERNELS,))
+        # A long warm-up spreads the first leap in accuracy over enough steps to see, and plain momentum makes
+        # kernels that can be recognised.
+        schedule = replace(schedule, warm_up=0.5, plain=(FIRST_KERNELS,))
+        if dataset.on_plain_ground:  # On photographs, these two would cost much of the accuracy.
+            schedule = replace(schedule, grain=GRAIN, balancing=BALANCING)
         trainer = Trainer(recipe.network, schedule, dataset, rows, {})
 
         losses, loss = trainer.steps(), math.log(len(dataset.classes))  # At first, every class is equally likely.
@@ -95,7 +102,7 @@ def _enlarged(dataset: Dataset) -> Dataset:
 
 
 class Likeness(NamedTuple):
-    pattern: str  # "edge" or "colour"; empty if the kernel is like neither
+    pattern: str  # "edge" or the name of a colour; empty if the kernel is like neither
     cosine: float
 
 
@@ -111,6 +118,7 @@ def likeness(kernel: Array) -> Likeness:
     edges = np.tensordot(EDGE_BANK[:4], unit, axes=2) / np.linalg.norm(EDGE_BANK[:4], axis=(1, 2))[:, None]
     cosines = {"edge": np.linalg.norm(edges, axis=1).max()}
     if kernel.ndim == 3:
-        cosines["colour"] = np.linalg.norm(unit.sum(axis=(0, 1))) / 3
+        tint = unit.sum(axis=(0, 1)) / 3
+        cosines[max(_TINTS, key=lambda name: tint @ _TINTS[name] / np.linalg.norm(_TINTS[name]))] = np.linalg.norm(tint)
     pattern = max(cosines, key=cosines.__getitem__)
     return Likeness(pattern if cosines[pattern] >= ALIKE else "", float(cosines[pattern]))

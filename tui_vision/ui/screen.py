@@ -2,13 +2,14 @@
 
 from tui_vision.explorer.actions import drawing
 from tui_vision.explorer.contents.results import model_of, standing
-from tui_vision.explorer.contents.subject import caption
+from tui_vision.explorer.contents.subject import caption, has_a_light_ground
 from tui_vision.explorer.keys import groups_in_force, hints
 from tui_vision.explorer.state import Message, State
 from tui_vision.models import RECIPES
 from tui_vision.robustness.poses import MEANING_NOTE, changes_meaning
 from tui_vision.ui.drawing.canvas import Canvas, Piece, length, shortened, wrapped
 from tui_vision.ui.drawing.frame import Frame
+from tui_vision.ui.drawing.pictures import in_blocks
 from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED, NEGATIVE, SELECTED
 from tui_vision.ui.panels import dialogs
 from tui_vision.ui.panels.status import short_name
@@ -22,6 +23,8 @@ _END_OF_NAME = 8  # characters, which hold the index
 
 def render(scene: Scene, waiting: str | None = None) -> Frame:
     """`waiting` is what an earlier key is still waiting for."""
+    if not in_blocks(scene.appearance):
+        scene = scene._replace(state=scene.state.appearing(dark_is_ink=has_a_light_ground(scene.state)))
     state = scene.state
     canvas = Canvas.blank(*state.appearance.size)
     if canvas.width < MINIMUM[0] or canvas.height < MINIMUM[1]:
@@ -44,6 +47,8 @@ def _header(canvas: Canvas, scene: Scene) -> None:
     names = [view.name for view in state.controls.views]
     ends, gap = "  " if state.appearance.colours else "[]", 2 if canvas.width >= 100 else 1
     room = canvas.width - tabs(canvas, "view", names, state.view.name, SELECTED | BOLD, ends, gap) - 1
+    if state.is_at("learn") and state.setup.shows_photo:  # It learns from the data set, and shows that one's image.
+        state = state.trying(own=None)
     name, *rest = caption(drawing.on_pad(state) if state.is_at("draw") else state)
     model = model_of(state, scene.lab, state.lineup.chosen).value
     if model and model.knows_data and state.dataset.classes and state.setup.own is None:

@@ -1,10 +1,12 @@
 """The inspector's cursor, and the comparison that takes its place."""
 
 from tui_vision.explorer.background.lab import Lab
-from tui_vision.explorer.contents.maps import map_shapes
+from tui_vision.explorer.contents.maps import brightest_cell, explore_maps, map_shapes
+from tui_vision.explorer.contents.subject import for_kernels
 from tui_vision.explorer.state import Cursor, InspectedMap, State
 from tui_vision.explorer.stepping import ARROWS, clamped, cycled
 
+_SEEN_WHOLE = 16  # cells a side. A larger map may be cut, so its cursor opens where there is something to see.
 _INSPECTED: tuple[InspectedMap | None, ...] = (None, "convolved", "pooled")
 
 
@@ -14,7 +16,9 @@ def next_inspection(state: State, lab: Lab, _: str) -> State:
     if panel is None:
         return state.looking(cursor=None, playing=False)
     height, width = map_shapes(state)[panel]
-    return state.looking(cursor=Cursor(panel, height // 3, width // 3))
+    if max(height, width) <= _SEEN_WHOLE:
+        return state.looking(cursor=Cursor(panel, height // 3, width // 3))
+    return state.looking(cursor=Cursor(panel, *brightest_cell(explore_maps(state, for_kernels(state))[panel].values)))
 
 
 def switch_comparison(state: State, lab: Lab, _: str) -> State:

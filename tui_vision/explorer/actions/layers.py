@@ -12,6 +12,7 @@ from tui_vision.explorer.contents.layers import (
     show_channel,
     show_layer,
 )
+from tui_vision.explorer.contents.maps import brightest_cell
 from tui_vision.explorer.state import State
 from tui_vision.explorer.stepping import ARROWS, SIGN, clamped, cycled
 
@@ -57,13 +58,9 @@ def has_cursor(state: State) -> bool:
 def switch_cursor(state: State, lab: Lab, _: str) -> State:
     if has_cursor(state):
         return show_cell(state, lab, "none")
-    # It opens on the brightest cell of the middle part, since a border may be brighter only for its padding.
     now = selected_map(state, lab)
-    values = needed_inside(state, lab).after[now.position].values[0, now.channel]
-    top, left = (side // 4 for side in values.shape)
-    middle = values[top : len(values) - top, left : values.shape[1] - left]
-    row, column = divmod(int(middle.argmax()), middle.shape[1])
-    return show_cell(state, lab, f"{top + row},{left + column}")
+    row, column = brightest_cell(needed_inside(state, lab).after[now.position].values[0, now.channel])
+    return show_cell(state, lab, f"{row},{column}")
 
 
 def move_cursor(state: State, lab: Lab, way: str) -> State:

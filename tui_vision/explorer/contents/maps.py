@@ -39,6 +39,14 @@ def brightest(state: State, map: Map) -> float:
     return map.limit if is_figure(state) else map.scale
 
 
+def brightest_cell(values: Array) -> tuple[int, int]:
+    """In the middle part, since a border may be bright only because of its padding."""
+    top, left = (side // 4 for side in values.shape)
+    middle = values[top : len(values) - top, left : values.shape[1] - left]
+    row, column = divmod(int(middle.argmax()), middle.shape[1])
+    return top + row, left + column
+
+
 def response_of(state: State) -> Response:
     return state.setup.response or state.setup.kernel.usual_response
 

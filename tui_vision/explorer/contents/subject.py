@@ -79,6 +79,15 @@ def in_full(state: State) -> Subject:
     return Subject(_photo(own, Alteration()), _photo(own, state.alteration), PHOTO_SCALE)
 
 
+def has_a_light_ground(state: State) -> bool:
+    """Of a colour image, by its rim. In characters, a bright sky would be a wall, and the subject a hole in it."""
+    if not (state.setup.shows_photo or (state.setup.own is None and shown_data(state).colour)):
+        return False
+    subject = in_full(state)
+    image = as_grey(subject.original)
+    return bool(np.median(np.concatenate([image[0], image[:, 0], image[:, -1]])) > subject.scale / 2)
+
+
 def for_kernels(state: State) -> Subject:
     """A photograph is made grey and small, or what a 3×3 kernel does to it would be too fine for the screen."""
     subject = in_full(state)

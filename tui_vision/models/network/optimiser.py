@@ -12,19 +12,22 @@ from tui_vision.models.model import Weights
 
 MOMENTUM = 0.9
 MUON_RATE = 0.02
-PLAIN_RATE, PLAIN_DECAY, PLAIN_BALANCING = 0.1, 0.1, 0.3
+PLAIN_RATE, PLAIN_DECAY = 0.1, 0.1
 
 
 class Optimiser:
     """Muon for kernels and hidden matrices, Adam for biases and the readout, each with weight decay.
 
     Muon learns faint patterns as fast as strong ones, so its kernels work well and look like noise. The weights named
-    in `plain` follow the gradient as it is, decay quickly, and are drawn towards a sum of zero. They forget their
+    in `plain` follow the gradient as it is, decay quickly, and `balancing` pulls their sum to zero. They forget their
     random start, and end as the images' strongest useful contrasts, such as edges.
     """
 
-    def __init__(self, weights: Weights, rate: float, decay: float, plain: Collection[str] = ()) -> None:
+    def __init__(
+        self, weights: Weights, rate: float, decay: float, plain: Collection[str] = (), balancing: float = 0.0
+    ) -> None:
         self.weights, self.rate, self.decay, self.plain = weights, rate, decay, plain
+        self.balancing = balancing
         self.steps = 0
         self.means: dict[str, Any] = defaultdict(float)
         self.squares: dict[str, Any] = defaultdict(float)
@@ -42,7 +45,7 @@ class Optimiser:
             if key in self.plain:
                 lengths = np.linalg.norm(self.means[key], axis=1, keepdims=True)
                 change, decay = PLAIN_RATE * self.means[key] / (lengths + 1e-12), PLAIN_DECAY
-                change += PLAIN_BALANCING * weight.mean(axis=1, keepdims=True)
+                change += self.balancing * weight.mean(axis=1, keepdims=True)
             elif role in ("kernels", "hidden"):
                 change = MUON_RATE * _evened_out(gradient + MOMENTUM * (self.means[key] - gradient))
             else:

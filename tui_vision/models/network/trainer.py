@@ -36,6 +36,7 @@ class Schedule:
     warm_up: float = 0.05  # as a share of the steps
     grain: float = 0.0  # the noise added to each pixel, as a share of white
     plain: tuple[str, ...] = ()  # the weights that learn by plain momentum
+    balancing: float = 0.0  # how hard each of those kernels is pulled towards weights that add up to zero
 
     def pace(self, step: int) -> float:
         """The share of the full rate: a straight line up, and then another down to nothing."""
@@ -60,7 +61,7 @@ class Trainer:
         """Take each step of the schedule, and yield its loss."""
         schedule = self.schedule
         decay = min(schedule.forgetting / schedule.steps, 0.01)
-        optimiser = Optimiser(self.weights, schedule.rate, decay, schedule.plain)
+        optimiser = Optimiser(self.weights, schedule.rate, decay, schedule.plain, schedule.balancing)
         random = np.random.default_rng(0)
         needed = schedule.steps * schedule.shards * schedule.batch
         epochs = [random.permutation(self.rows) for _ in range(math.ceil(needed / len(self.rows)))]

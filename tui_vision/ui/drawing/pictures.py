@@ -32,6 +32,11 @@ def in_blocks(appearance: Appearance, prefer_ramp: bool = False) -> bool:
     return appearance.colours > 0 and not prefer_ramp
 
 
+def in_colour(appearance: Appearance) -> bool:
+    """Whether a picture's colours can be shown."""
+    return in_blocks(appearance) and appearance.colours > 0
+
+
 def least_room(shape: tuple[int, ...], appearance: Appearance) -> tuple[int, int]:
     """The (columns, rows) in which no pixel is lost: half a cell each in blocks, and a row each in characters."""
     if in_blocks(appearance):
@@ -48,7 +53,7 @@ def fit(shape: tuple[int, ...], width: int, height: int, blocks: bool = False) -
 def _fit_in_half_cells(shape: tuple[int, ...], width: int, height: int, blocks: bool) -> tuple[int, int]:
     columns_per_pixel = max(0, min(width / shape[1], 2 * height / shape[0]))
     countable = max(shape[:2]) <= _COUNTABLE
-    if countable and not blocks and columns_per_pixel >= (2 if max(shape[:2]) <= _FEW else 6):
+    if countable and not blocks and columns_per_pixel >= (2 if max(shape[:2]) <= _FEW else 4):
         columns_per_pixel = columns_per_pixel // 2 * 2  # Characters blur half a row, for little gain at this size.
     elif columns_per_pixel >= 1 and (columns_per_pixel % 1 < 0.2 or countable):
         columns_per_pixel //= 1  # Resampling would blur it for little gain.
@@ -65,12 +70,13 @@ def picture(
     ink: int = TEXT,
     prefer_ramp: bool = False,
     heat: Array | None = None,
+    outlines: bool = False,
 ) -> Placed:
     """Draw (h, w) or (h, w, 3) values, from 0 (or -`scale`) to `scale`, centred and as large as fits.
 
     `prefer_ramp` keeps a plain grey picture in the ramp, unless blocks are forced. `heat` is a map of any size, from
     0 to 1, to lay over the picture; among characters, it is marked with HEAT_MARK. With `signed`, it is the heat that
-    is blue and orange. Only characters take `ink`.
+    is blue and orange. Only characters take `ink`, and `outlines`, which leaves the weaker half of a map blank.
     """
     needs_colour = signed or heat is not None
     plain = values.ndim == 2 and not needs_colour
@@ -89,7 +95,13 @@ def picture(
     if blocks:
         paint_stencil(area, as_grey(_resized(values, half_rows, columns)) > 0.35 * scale, ink)
     else:
-        _characters(area, as_grey(_resized(values, area.height, columns)), scale, signed, ink)
+        cells = as_grey(_resized(values, area.height, columns))
+        if values.ndim == 3 and appearance.dark_is_ink:
+            cells = scale - cells
+        elif outlines and not signed and len(cells) < len(values):  # Shrinking has made it an even dust.
+            usual, strong = np.quantile(cells, (0.5, 0.97)).tolist()
+            cells, scale = cells - usual, (strong - usual) or scale
+        _characters(area, cells, scale, signed, ink)
     if heat is not None:
         _mark_heat(area, _resized(heat, area.height, columns))
     return placed
@@ -150,18 +162,18 @@ def ramp_codes(values: Array, scale: float, signed: bool = False) -> Array:
 
 def kernel_picture(canvas: Canvas, appearance: Appearance, weights: Array) -> None:
     """A grey kernel by its signs, or a colour one with mid grey for a weight of zero."""
-    strongest = float(np.abs(weights).max()) or 1.0
-    if weights.ndim == 3:
+    if weights.ndim == 3 and in_colour(appearance):
+        strongest = float(np.abs(weights).max()) or 1.0
         picture(canvas, appearance, weights + strongest, 2 * strongest)
     else:
         # Weak weights are drawn weaker still, or the strong ones' pattern would be lost among them.
-        shares = weights / strongest
+        weights = weights.sum(axis=2) if weights.ndim == 3 else weights
+        shares = weights / (float(np.abs(weights).max()) or 1.0)
         picture(canvas, appearance, shares * np.sqrt(np.abs(shares)), 1.0, signed=True)
 
 
 def kernel_key(appearance: Appearance, weights: Array) -> str:
     """How to read `kernel_picture`."""
-    has_colour = in_blocks(appearance) and appearance.colours > 0
-    if weights.ndim == 3:
-        return "drawn in the colours that it looks for" if has_colour else "heavy marks look for light"
-    return "blue looks for light, and orange for dark" if has_colour else "+ looks for light, and - for dark"
+    if not in_colour(appearance):
+        return "+ looks for light, and - for dark"
+    return "drawn in the colours that it looks for" if weights.ndim == 3 else "blue looks for light, orange for dark"

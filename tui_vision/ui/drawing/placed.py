@@ -44,7 +44,9 @@ class Placed(NamedTuple):
             self.area.styles[np.ix_(down, across)] |= BOLD
             return
         thickness = len(across) // self.area.width
-        ring = np.outer(_widened(down, 1), _widened(across, thickness)) & ~np.outer(down, across)
+        ring = np.outer(_widened(down, 1), _widened(across, thickness)) & ~np.outer(
+            _inside(down, 1), _inside(across, thickness)
+        )
         self.dots[ring] = _ACCENT_OUTLINE if style % PAPER == ACCENT else _PLAIN_OUTLINE
         paint_dots(self.area, self.dots, self.colours)
 
@@ -72,6 +74,14 @@ def _places(pixels: Iterable[int], shown: range, room: int) -> Array:
         first = min(round(place * room / len(shown)), room - 1)
         covered[first : max(first + 1, round((place + 1) * room / len(shown)))] = True
     return covered
+
+
+def _inside(covered: Array, reach: int) -> Array:
+    """A ring has no room beyond the picture's edge, so a large one gives up its outermost dots there."""
+    inside = covered.copy()
+    if covered.sum() > 6 * reach:
+        inside[:reach] = inside[-reach:] = False
+    return inside
 
 
 def _widened(covered: Array, reach: int) -> Array:

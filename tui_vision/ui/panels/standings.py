@@ -121,11 +121,10 @@ def _table(canvas: Canvas, state: State, rows: list[Standing], subject: Subject)
     if spark_width:
         canvas.write(spark_x, 0, ("".join(classes) or "classes", MUTED))
     if has_accuracy:
-        heading = f"of {total:,} held out, so far" if growing else f"all {total:,} held out"
-        if not growing and canvas.width - accuracy_x >= len(longer := f"correct, of {total:,} held out"):
-            heading = longer
-        if spark_width and len(heading) > canvas.width - accuracy_x:
-            heading = heading.removeprefix("all ").removesuffix(", so far")
+        wordings = f"correct, of {total:,} held out", f"correct, of {total:,}", "correct"
+        if growing:
+            wordings = f"correct so far, of {total:,} held out", f"correct so far, of {total:,}", "correct so far"
+        heading = next((text for text in wordings if len(text) <= canvas.width - accuracy_x), wordings[-1])
         canvas.write(min(accuracy_x, canvas.width - len(heading)), 0, (heading, MUTED))
 
     for y, row in enumerate(rows, 1):

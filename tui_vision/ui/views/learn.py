@@ -18,8 +18,8 @@ from tui_vision.ui.panels.status import not_ready, short_name
 from tui_vision.ui.scene import Scene, page_tabs
 
 _MAXOUTS = ("pixels-maxout", "pooled-maxout")
-_LABEL_WIDTH = 7
-_LEAST_MAP_ROWS = 6
+_LABEL_WIDTH = 9
+_LEAST_MAP_ROWS, _MOST_MAP_ROWS = 6, 14
 _CURVES_HEIGHT = 11  # the least in which a curve can be followed
 
 
@@ -54,7 +54,7 @@ def paint_kernels(canvas: Canvas, scene: Scene, start: Snapshot, now: Snapshot) 
     image = at_size(for_models(state).altered[None], now.shape)[0]
     kernel_rows = 3 if canvas.height < 28 else 6
     maps_top = 2 * (kernel_rows + 1)
-    map_rows = min(canvas.height - maps_top - 1, (max(now.shape) + 1) // 2)
+    map_rows = min(canvas.height - maps_top - 1, (max(now.shape) + 1) // 2, _MOST_MAP_ROWS)
     has_maps = map_rows >= _LEAST_MAP_ROWS
     step = max(2 * kernel_rows, 2 * map_rows if has_maps else 0) + 2
     rows = {"start": start.kernels, "now": now.kernels}
@@ -79,7 +79,9 @@ def paint_kernels(canvas: Canvas, scene: Scene, start: Snapshot, now: Snapshot) 
             tile.write_centred(kernel_rows, (found[label][kernel].pattern, ACCENT | BOLD))
     if not has_maps:
         return maps_top + 1
-    inside.write(1, maps_top + map_rows // 2, ("finds", BOLD))
+    inside.write(1, maps_top, ("finds", BOLD))
+    inside.write(1, maps_top + 1, ("in:", BOLD))
+    picture(inside.part(0, maps_top + 2, _LABEL_WIDTH - 1, 4), appearance, image, state.dataset.scale)
     for place, kernel in enumerate(shown):
         map = _found_by(now.kernels[kernel], image)
         picture(inside.part(_LABEL_WIDTH + place * step, maps_top, step - 2, map_rows), appearance, map, map.max() or 1)

@@ -12,7 +12,7 @@ from tui_vision.explorer.contents.subject import Subject, for_kernels, in_full, 
 from tui_vision.explorer.state import State
 from tui_vision.ui.drawing.canvas import SPACE, Canvas
 from tui_vision.ui.drawing.numbers import number, weights
-from tui_vision.ui.drawing.pictures import fit, in_blocks, kernel_picture, least_room, picture
+from tui_vision.ui.drawing.pictures import fit, in_blocks, in_colour, kernel_picture, least_room, picture
 from tui_vision.ui.drawing.styles import BOLD, MUTED, NEGATIVE, POSITIVE
 from tui_vision.ui.scene import Scene
 from tui_vision.ui.views.bank import dials
@@ -61,7 +61,7 @@ def paint_bank(canvas: Canvas, scene: Scene) -> None:
         what = "Edges in blue" if contents == "its edges in blue" else "Maps"
         opening = f"{what}, for {len(shown)} of {count} (Space: more)"
     if state.focus.panel == "all" and plan.stages == 1:
-        ending = "Every stage at once needs more room"
+        opening = "Every stage at once needs more room"
     canvas.remarks.append(f"{opening}. {ending}")
 
 
@@ -69,7 +69,7 @@ def _needs(state: State, map: Map, all_stages: int) -> Needs:
     appearance, dials, panel = state.appearance, state.setup.dials, state.focus.panel
     shape = map.values.shape[1:]
     least_width = least_room(shape, appearance)[0] if max(shape) <= 16 else shape[1]
-    has_colour = in_blocks(appearance) and appearance.colours > 0
+    has_colour = in_colour(appearance)
     return Needs(
         kernels=dials.n_kernels,
         kernel_rows=math.ceil(dials.kernel_size / 2) if has_colour else dials.kernel_size,
@@ -86,6 +86,7 @@ def _side(canvas: Canvas, scene: Scene) -> None:
     rows = fit(subject.altered.shape, canvas.width - 1, canvas.height - _DIALS_ROWS - 1, blocks=True)[1]
     if rows >= 4:
         picture(canvas.part(0, 0, canvas.width - 1, rows), scene.appearance, subject.altered, subject.scale)
+        canvas.part(width=canvas.width - 1).write_centred(rows, ("the image", MUTED))
         canvas = canvas.part(y=rows + 1)
     dials.dials_beside(canvas, scene)
 
@@ -101,12 +102,6 @@ def _tiles(
         head += 2 if plan.spare_rows > FOOT_HEIGHT else 1
     backdrop = _backdrop(state, subject) if _lies_over_the_image(state, subject, stages) else None
     scales = [brightest(state, map) for map in stages]
-    for row, map in enumerate(stages if len(stages) > 1 else ()):
-        values = f"{number(-map.limit) if map.signed else 0}..{number(map.limit)}"
-        heading = canvas.part(y=head + row * (plan.map_height + 1))
-        x = heading.write(1, 0, (map.title, BOLD), (f"  {dimensions(map.values.shape)}, {values}", MUTED))
-        if map.signed and state.appearance.colours:
-            heading.write(x, 0, ("  negative", NEGATIVE), ("  positive", POSITIVE))
     for place, kernel in enumerate(shown):
         tile = canvas.part(place % plan.across * step, place // plan.across * (head + maps_height), step - 1)
         if not in_blocks(state.appearance):  # Characters have no ground of their own to tell one map from the next.
@@ -121,22 +116,30 @@ def _tiles(
                 values = map.values[kernel]
                 if len(stages) > 1 and plan.map_width < BARS_WIDTH:
                     values = np.round(values * _THUMBNAIL_STEPS / scale) * scale / _THUMBNAIL_STEPS
-                picture(area, state.appearance, values, scale, map.signed)
+                picture(area, state.appearance, values, scale, map.signed, outlines=not is_figure(state))
             else:
                 picture(area, state.appearance, backdrop, 1.0, signed=True, heat=map.values[kernel] / scale)
+    for row, map in enumerate(stages if len(stages) > 1 else ()):
+        values = f"{number(-map.limit) if map.signed else 0}..{number(map.limit)}"
+        heading = canvas.part(y=head + row * (plan.map_height + 1))
+        x = heading.write(1, 0, (map.title, BOLD), (f"  {dimensions(map.values.shape)}, {values}", MUTED))
+        if map.signed and state.appearance.colours:
+            heading.write(x, 0, ("  negative", NEGATIVE), ("  positive", POSITIVE))
     return plan.bands * (head + maps_height)
 
 
 def _head(canvas: Canvas, state: State, bank: Array, kernel: int, bars: Array | None) -> None:
     """The kernel, and beside it its direction or its bars."""
     appearance, values = state.appearance, bank[kernel]
-    if in_blocks(appearance) and appearance.colours:
+    if in_colour(appearance):
         rows = canvas.height if canvas.height < 4 else canvas.height - 1
         width = fit(values.shape, canvas.width // 2, rows, blocks=True)[0]
         kernel_picture(canvas.part(0, canvas.height - rows, width), appearance, values)
     else:
         width = min(2 * len(values), canvas.width - 2)
         weights(canvas.part(width=width), appearance, values)
+    if not in_colour(appearance) and canvas.width - width > 6 and canvas.height > 2:
+        canvas.write(width + 1, 0, ("kernel", MUTED))
     words = canvas.part(width, max(0, canvas.height - 2))
     if bars is not None and words.width >= 9:
         flat_bars(words, appearance, bars, kernel)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from tui_vision.explorer.contents.comparison import Comparison, comparisons
-from tui_vision.explorer.contents.subject import in_full, is_figure
+from tui_vision.explorer.contents.subject import in_full, is_figure, is_photograph
 from tui_vision.explorer.state import State
 from tui_vision.ui.drawing.canvas import Canvas, shortened
 from tui_vision.ui.drawing.lettering import large_text
@@ -25,6 +25,8 @@ def paint_comparison(canvas: Canvas, state: State, names: tuple[str, ...]) -> No
     hint = "" if all(stage.compared.all() for stage in stages.values()) else ": cells by the border are left out"
     if state.appearance.style == "auto" and state.appearance.colours and max(in_full(state).altered.shape[:2]) > _SMALL:
         state = state.appearing(style="blocks")  # Six shrunken maps in characters would be only specks.
+    if is_photograph(state):
+        hint = f", at full size{hint}"
     if state.alteration.changes_nothing:
         hint = ": d shifts it, and E sets the stride"
     canvas.write(
@@ -75,6 +77,6 @@ def _verdict(canvas: Canvas, state: State, name: str, stage: Comparison) -> None
     word = "changed" if not only_moved else "only moved" if stage.unmoved_change >= _NOTHING else "the same"
     canvas.write(0, y, (word, ink | BOLD))
     if not only_moved and (state.alteration.right % stage.stride or state.alteration.down % stage.stride):
-        canvas.paragraph(y + 1, "A map cannot slide by part of a stride.", MUTED)
+        canvas.paragraph(y + 1, "The shift is no whole number of strides.", MUTED)
     elif abs(stage.unmoved_change - stage.change) >= _NOTHING and not state.overlay.tour:
         canvas.write(0, y + 1, (f"{stage.unmoved_change:.0%} if not slid", MUTED))

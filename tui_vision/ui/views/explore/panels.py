@@ -1,13 +1,11 @@
 """One map in its frame: as a picture, as numbers, or pixel by pixel under the inspector."""
 
-import math
-
 import numpy as np
 
 from tui_vision.core import Array
 from tui_vision.core.arrays import dimensions
 from tui_vision.data.values import as_grey
-from tui_vision.explorer.contents.maps import Inspection, Map, brightest, filling_of, kernel_window
+from tui_vision.explorer.contents.maps import Inspection, Map, brightest, filling_of
 from tui_vision.explorer.contents.subject import is_figure, shown_data
 from tui_vision.explorer.state import State
 from tui_vision.ui.drawing.canvas import SPACE, Canvas, length
@@ -108,10 +106,7 @@ def cursor_panel(canvas: Canvas, state: State, map: Map, sides: bool, pixel_widt
     name, row, column = state.focus.cursor
     map = map._replace(scale=brightest(state, map))
     inside = framed(canvas, map, sides, active=True)
-    # With the kernel's own reach, this panel turns its pages when the one beside it does.
-    window = kernel_window(state)
-    reach = 1 if name == "pooled" or state.appearance.numbers else math.ceil(window.span[0] / window.stride)
-    placed = _closely(inside, state, map, (0, 0), range(row, row + reach), range(column, column + reach), pixel_width)
+    placed = _closely(inside, state, map, (0, 0), range(row, row + 1), range(column, column + 1), pixel_width)
     placed.outline([row], [column], TEXT)
     if (len(placed.rows), len(placed.columns)) != map.values.shape:
         framed(canvas, map, sides, active=True, caption=_part_shown(placed))
@@ -141,8 +136,8 @@ def _closely(
         has_colour = appearance.colours > 0
         least = 1 if has_colour and in_blocks(appearance, prefer_ramp and not map.signed) else 2
         size = max(least, min(room, pixel_width or room) // least * least)
-        down = _page(range(top + rows[0], top + rows[-1] + 1), height, 2 * inside.height // size)
-        across = _page(range(left + columns[0], left + columns[-1] + 1), width, inside.width // size)
+        down = _page(range(top + rows[0], top + rows[-1] + 1), height, 2 * inside.height // size, top)
+        across = _page(range(left + columns[0], left + columns[-1] + 1), width, inside.width // size, left)
         area = inside.centred(len(across) * size, (len(down) * size + 1) // 2)
         values = map.values[down.start : down.stop, across.start : across.stop]
         placed = picture(area, appearance, values, map.scale, map.signed, prefer_ramp=prefer_ramp)
@@ -151,11 +146,12 @@ def _closely(
     )
 
 
-def _page(wanted: range, count: int, room: int) -> range:
-    """It turns a page at a time, so that most moves of the cursor leave the picture still."""
+def _page(wanted: range, count: int, room: int, margin: int) -> range:
+    """It turns half a page at a time. So most moves leave the picture still, and the cursor is never at its edge."""
     room = max(1, min(room, count))
-    step = max(1, room - len(wanted) + 1)
-    first = min(wanted.start // step * step, count - room)
+    step, middle = max(1, room // 2), (wanted.start + wanted.stop - 1) // 2 - margin
+    first = (middle - room // 4) // step * step + margin
+    first = max(0, min(max(first, wanted.stop - room), wanted.start, count - room))
     return range(first, first + room)
 
 

@@ -10,7 +10,12 @@ from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED
 
 _KERNEL_WIDTH = 37
 _WEIGHTS_WIDTH = 10
-_HEADINGS = "size of the change in each description:", "size of the change:", "change:"
+# From the longest. Each names the descriptions of the image whose change it has room for.
+_WORDINGS = (
+    ("size of change:", {"pixels": "pixels", "edges": " quadrant edge features", "pooled": " pooled features"}),
+    ("size of change:", {"pixels": "pixels", "pooled": "pooled"}),
+    ("change:", {"pixels": "pixels", "pooled": "pooled"}),
+)
 
 
 def summary(canvas: Canvas, state: State, rows: int) -> int:
@@ -66,12 +71,15 @@ def _numbers(state: State, width: int) -> list[list[Piece]]:
             [("10,000 like it take ", MUTED), byte_size(10_000 * size)],
         ]
     change = change_of(state, in_full(state))
-    shares: list[Piece] = []
-    for name, share in change.relative.items():
-        shares += [(f" {name} ", MUTED), f"{share:.0%}"]
+
+    def sizes(heading: str, names: dict[str, str]) -> list[Piece]:
+        shown = [(names[kind], share) for kind, share in change.relative.items() if kind in names]
+        return [(heading, MUTED), *(piece for name, share in shown for piece in ((f" {name} ", MUTED), f"{share:.0%}"))]
+
+    wordings = [sizes(*wording) for wording in _WORDINGS]
     return [
         [f"{change.changed:,} of {change.pixels:,} pixels changed", (f", mean {number(change.mean)}", MUTED)],
-        [(next((text for text in _HEADINGS if length(text, *shares) <= width), ""), MUTED), *shares],
+        next((pieces for pieces in wordings if length(*pieces) <= width), wordings[-1]),
     ]
 
 

@@ -26,7 +26,7 @@ def paint_explore(canvas: Canvas, scene: Scene) -> None:
     is_editing = isinstance(state.overlay.dialog, KernelEditor)
     if state.focus.comparing and not state.focus.cursor and not is_editing:
         paint_comparison(canvas, state, (state.focus.panel,) if state.focus.panel else ())
-        canvas.remarks.append("The old map is slid like the image. 100% is a difference as large as that map")
+        canvas.remarks.append("The old map slides by whole cells only. 100% is a difference of its own size")
         return
 
     names = _panel_names(state, canvas)
@@ -38,8 +38,9 @@ def paint_explore(canvas: Canvas, scene: Scene) -> None:
     inspection = inspect(state, maps) if state.focus.cursor else None
     if inspection is None and not state.appearance.numbers:
         full = in_full(state)
-        maps["original"] = maps["original"]._replace(values=full.original)
-        maps["altered"] = maps["altered"]._replace(values=full.altered)
+        detail = "dark is ink" if state.appearance.dark_is_ink and full.original.ndim == 3 else ""
+        maps["original"] = maps["original"]._replace(values=full.original, detail=detail)
+        maps["altered"] = maps["altered"]._replace(values=full.altered, detail=detail)
     layout = _layout(canvas, state, names, maps, inspection)
     if state.alteration.changes_nothing and not (is_figure(state) and "original" in names[: len(layout.frames)]):
         maps["altered"] = maps["altered"]._replace(title="image")
@@ -134,19 +135,20 @@ def _sentence(scene: Scene, names: tuple[str, ...]) -> str:
     if cursor and cursor.panel == "pooled":
         return f"The marked cell is the {dials.how} of the lit window, which steps {dials.stride} at a time"
     if cursor:
-        return "The lit pixels make the marked cell. p padding (the ring), E stride, G dilation"
+        ring = " (blue)" if state.appearance.colours else ""
+        return f"The lit pixels make the marked cell. p padding{ring}, E stride, G dilation"
     if needs_training_data(state, scene.lab, chosen):
         return "Not prepared: for handwriting, give the training data as --data"
     if not _MAPS & set(names):
         return "The image that the models are asked about, and what they say"
     if chosen not in RECIPES:
         words = "A fixed kernel's maps of a small grey copy" if is_photograph(state) else "A fixed kernel's maps"
-        return f"{words}. Layers shows the model's own"
+        return f"{words}. The model's own are in Layers"
     if is_photograph(state):
         return "A photograph, and what the kernel finds in a small grey copy of it"
     if not is_figure(state) and dials.padding == "same":
         return "What the kernel finds. Bright sides are the padding's; p changes it"
     kept = {"max": "largest", "sum": "sum", "mean": "mean"}[dials.how]
-    lit = f", shown in {'colour' if state.appearance.colours else 'bold'}"
+    lit = ", shown in colour" if state.appearance.colours else ""
     lit = lit if dials.how == "max" and max(shown_data(state).shape) <= _COUNTABLE else ""
     return f"A kernel makes a map. Pooling keeps the {kept} in each {dials.window}×{dials.window}{lit}"

@@ -26,7 +26,7 @@ def paint_strongest(canvas: Canvas, appearance: Appearance, found: Inside, now: 
         _kernels(canvas.rule("kernels"), appearance, found, now.channel)
         return
     room = _room(now.row.layer.shape[1:], appearance, canvas.part(y=2), largest=max(8, canvas.width // 3 - 1))
-    title, channels, selected = "strongest", now.channels, now.channel
+    title, channels, selected = "strongest channels", now.channels, now.channel
     if canvas.width < 2 * (room[0] + 1) and canvas.height < 2 * (room[1] + 1):  # The selected one is shown already.
         title, channels = "next strongest", [now.channels[(now.rank + 1) % len(now.channels)]]
     for channel, area in _page(
@@ -37,10 +37,12 @@ def paint_strongest(canvas: Canvas, appearance: Appearance, found: Inside, now: 
 
 
 def paint_pairs(canvas: Canvas, appearance: Appearance, found: Inside, now: Selection) -> None:
-    canvas = canvas.rule(f"{now.row.name}: original beside altered")
+    heading, canvas = canvas, canvas.rule(f"{now.row.name}: original beside altered")
     shape = channel_of(found.before[now.position], now.channel).shape
     across, down = _room(shape, appearance, canvas.part(y=1, width=canvas.width // 2 - 2), max(16, canvas.width // 6))
-    for channel, area in _page(canvas, "channel", now.channels, now.channel, (2 * across + 3, down)):
+    shown = list(_page(canvas, "channel", now.channels, now.channel, (2 * across + 3, down)))
+    _count(heading, len(shown), len(now.channels))
+    for channel, area in shown:
         maps = [channel_of(outputs[now.position], channel) for outputs in (found.before, found.after)]
         width = min((area.width - 2) // 2, math.ceil(2 * area.height * shape[1] / shape[0]) + 1)
         pair = area.centred(2 * width, area.height)
@@ -48,6 +50,8 @@ def paint_pairs(canvas: Canvas, appearance: Appearance, found: Inside, now: Sele
             draw_map(
                 pair.part(place * width, width=width), appearance, values, scale_of(pair, *maps), bool(np.min(maps) < 0)
             )
+        divider = pair.part(width - 1, width=1)
+        divider.characters[:], divider.styles[:] = ord("│"), MUTED
     canvas.remarks.append("Each number is a channel. Those that vary most across the image come first")
 
 
@@ -56,8 +60,8 @@ def paint_kernels(canvas: Canvas, appearance: Appearance, found: Inside, now: Se
     if not _has_kernels(found):
         area.part(1).paragraph(1, "This network does not start with a convolution of the image.", MUTED)
         return
-    _kernels(area, appearance, found, now.channel if now.position == 0 else None)
     assert found.kernels is not None
+    _count(canvas, _kernels(area, appearance, found, now.channel if now.position == 0 else None), len(found.kernels))
     canvas.remarks.append(f"A kernel for each channel: {kernel_key(appearance, found.kernels[0])}")
 
 
@@ -74,11 +78,19 @@ def _has_kernels(found: Inside) -> bool:
     return found.kernels is not None and first.has_map and len(found.kernels) == first.shape[0]
 
 
-def _kernels(canvas: Canvas, appearance: Appearance, found: Inside, selected: int | None) -> None:
+def _kernels(canvas: Canvas, appearance: Appearance, found: Inside, selected: int | None) -> int:
+    """Returns how many are shown."""
     assert found.kernels is not None
     room = _room(found.kernels.shape[1:3], appearance, canvas.part(y=1), largest=32)
-    for channel, area in _page(canvas, "kernel", found.strongest_first[0], selected, room):
+    shown = list(_page(canvas, "kernel", found.strongest_first[0], selected, room))
+    for channel, area in shown:
         kernel_picture(area.part(width=area.width - 1), appearance, found.kernels[channel])
+    return len(shown)
+
+
+def _count(heading: Canvas, shown: int, total: int) -> None:
+    if shown < total:
+        heading.write_right(0, (f" {shown} of {total:,}; [ and ] reach the rest ", MUTED))
 
 
 def _room(shape: Sequence[int], appearance: Appearance, limit: Canvas, largest: int) -> tuple[int, int]:

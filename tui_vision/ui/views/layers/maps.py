@@ -14,7 +14,7 @@ from tui_vision.robustness.layer_changes import NOTICEABLE
 from tui_vision.ui.drawing.canvas import Canvas
 from tui_vision.ui.drawing.layout import window
 from tui_vision.ui.drawing.numbers import number
-from tui_vision.ui.drawing.pictures import in_blocks, least_room, picture
+from tui_vision.ui.drawing.pictures import in_blocks, in_colour, least_room, picture
 from tui_vision.ui.drawing.placed import Placed
 from tui_vision.ui.drawing.styles import BOLD, MUTED, NEGATIVE, POSITIVE
 from tui_vision.ui.panels.status import alteration_that_fits
@@ -36,7 +36,7 @@ def scale_of(canvas: Canvas, *maps: Array) -> float:
 
 
 def draw_map(canvas: Canvas, appearance: Appearance, values: Array, scale: float, signed: bool) -> Placed:
-    return picture(canvas.part(width=canvas.width - 1), appearance, values, scale, signed=signed)
+    return picture(canvas.part(width=canvas.width - 1), appearance, values, scale, signed=signed, outlines=True)
 
 
 def paint_image(canvas: Canvas, appearance: Appearance, found: Inside, now: Selection) -> None:
@@ -123,7 +123,7 @@ def _paint_difference(canvas: Canvas, appearance: Appearance, difference: Array,
     if is_nothing:
         inside.write_centred(canvas.height // 2, ("none", POSITIVE | BOLD))
         return
-    if in_blocks(appearance) and appearance.colours:  # Negative values are orange, like the bars.
+    if in_colour(appearance):  # Negative values are orange, like the bars.
         picture(inside, appearance, -difference, scale, signed=True)
     else:
         picture(inside, appearance, difference, scale, ink=NEGATIVE)

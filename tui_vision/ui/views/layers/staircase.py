@@ -30,7 +30,7 @@ def paint(canvas: Canvas, model: str, found: Inside, now: Selection, with_plain_
         bars_width = canvas.width - _STRIDE_ENDS - _REMARK_WIDTH
         aligned_at = _STRIDE_ENDS + (bars_width // 2 if bars_width >= _ROOM_FOR_TWO_BARS else _NUMBER_WIDTH)
         aligned_at = aligned_at if with_plain_change else _STRIDE_ENDS
-        canvas.write(aligned_at + 2, 0, ("once lined up" if with_plain_change else "change, once lined up", MUTED))
+        canvas.write(aligned_at + 2, 0, ("middle, lined up" if with_plain_change else "change, once lined up", MUTED))
     canvas.part(width=aligned_at).write(_STRIDE_ENDS + 2, 0, ("change", MUTED))
     for place, row in enumerate(now.rows[shown.start : shown.stop], 1):
         line = canvas.part(y=place * spacing, height=1)

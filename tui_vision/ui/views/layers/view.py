@@ -9,8 +9,8 @@ from tui_vision.ui.scene import Scene
 from tui_vision.ui.views.layers import channels, maps, staircase
 
 _SIDE_SHARE = 0.26  # of the width, for the image and the strongest channels
-_LINED_UP = "Lining up slides the old map with the image. Lost: they then still differ"
-_IN_THE_MIDDLE = ". It compares only their middles, and so can show the larger change"
+_LINED_UP = "Lost: from there on, the maps do not just slide with the image. They change"
+_IN_THE_MIDDLE = ". The last column slides the old map, and leaves out the sides"
 _LEAST_FOR_MAPS = 13  # rows; with fewer, as under a lesson's text, the table is alone
 
 

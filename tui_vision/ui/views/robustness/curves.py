@@ -38,7 +38,7 @@ def paint(canvas: Canvas, scene: Scene) -> None:
     for name, area in areas.items():
         _chart(area, scene, name)
     _legend(legend, scene)
-    canvas.remarks.append(f"Each curve is a model's {measure(state)}; │ is the setting now")
+    canvas.remarks.append(f"Each model's {measure(state)}; │ marks the setting now")
 
 
 def _outcomes(scene: Scene, curve: str) -> dict[str, Outcome[Survey]]:

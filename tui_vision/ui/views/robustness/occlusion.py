@@ -7,7 +7,7 @@ from tui_vision.explorer.contents.results import reliance
 from tui_vision.explorer.contents.subject import in_full
 from tui_vision.ui.drawing.canvas import Canvas, length, shortened
 from tui_vision.ui.drawing.layout import tiles
-from tui_vision.ui.drawing.pictures import HEAT_MARK, in_blocks, picture
+from tui_vision.ui.drawing.pictures import HEAT_MARK, in_colour, picture
 from tui_vision.ui.drawing.styles import MUTED
 from tui_vision.ui.panels.status import not_ready, short_name
 from tui_vision.ui.scene import Scene, models_that_fit
@@ -38,7 +38,7 @@ def paint(canvas: Canvas, scene: Scene) -> None:
         below = tile.rule(title, (fall, MUTED)).part(width=tile.width - 1)
         picture(below, appearance, found.occlusion.image, found.scale, heat=heat)
     picture(first.rule("the image").part(width=first.width - 1), appearance, image, white)
-    marked = "Yellow" if in_blocks(appearance) and appearance.colours else HEAT_MARK
+    marked = "Yellow" if in_colour(appearance) else HEAT_MARK
     canvas.remarks.append(f"{marked}: where a blank patch hurts each model most. % sure: before → at worst")
 
 

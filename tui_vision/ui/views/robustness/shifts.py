@@ -22,7 +22,6 @@ from tui_vision.ui.views.robustness.heading import below_the_tabs, measure, shar
 
 _TILE = 26, 9  # and a row of labels below, where there is room
 _HEAT_STEPS = 0, 26, 40, 53, 63, 74, 83, 92  # the percentages at which the colours begin
-_PLAIN_STEPS = {"0-49": 0.0, "50-89": 0.5, "90-100%": 0.9}
 
 
 def paint(canvas: Canvas, scene: Scene) -> None:
@@ -75,7 +74,7 @@ def _map(canvas: Canvas, scene: Scene, name: str, survey: Survey, downs: range, 
 def _heat(share: float, colours: int) -> int:
     if colours >= 256:
         return fixed(16, heat_colour(share))
-    return POSITIVE | BOLD if share >= 0.9 else NEGATIVE | REVERSE if share < 0.5 else TEXT
+    return POSITIVE | BOLD if share >= 0.9 else NEGATIVE | REVERSE if whole_percent(share) < 50 else TEXT
 
 
 def _numbered(canvas: Canvas, scene: Scene, figures: Array, tints: Array, downs: range, rights: range) -> Placed:
@@ -120,9 +119,10 @@ def _legend(canvas: Canvas, scene: Scene, numbered: bool) -> None:
     y = canvas.paragraph(y, "Rows: pixels down.", MUTED)
     if numbered and scores_one_picture(state):
         canvas.write(0, y, (" same answer ", _heat(0.85, colours)), (" another ", _heat(0, colours)))
-        y = canvas.paragraph(y + 1, "Paler is less sure." if colours >= 256 else "", MUTED) - 1
+        y = canvas.paragraph(y + 1, "Paler blue is less sure." if colours >= 256 else "", MUTED) - 1
     elif numbered and colours < 256:
-        canvas.write(0, y, *((f" {words} ", _heat(share, colours)) for words, share in _PLAIN_STEPS.items()))
+        steps = {"0-49": 0.0, "50-89": 0.5, "90-100%": 0.9} if colours else {"0-49%": 0.0, "50-100%": 0.5}
+        canvas.write(0, y, *((f" {words} ", _heat(share, colours)) for words, share in steps.items()))
     elif numbered:
         y = canvas.paragraph(y, "Colours start at:", MUTED)
         canvas.write(0, y, *((f"{step:2} ", _heat(step / 100, colours)) for step in _HEAT_STEPS))
