@@ -165,6 +165,7 @@ def test_numbers_sort_as_numbers_and_names_as_other_libraries_sort_them(npz):
 
 def test_a_class_of_one_image_is_pointed_out(npz):
     assert npz(x=X, y=["dog"] * 29 + ["DOG"]).notes[0].endswith("may be slips: DOG")
+    assert npz(x=X, y=["a", "b", "c", "a b", "b c"] * 6).notes[0].endswith("classes of their own: a b, b c")
 
 
 def test_unlabelled_images_are_all_held_out(npz):

@@ -44,7 +44,20 @@ def find_classes(source: str, labels: Sequence[object], notes: list[str]) -> tup
     lone = [name for name, count in zip(classes, np.bincount(positions), strict=True) if count == 1]
     if 0 < len(lone) < len(classes):
         notes.append(f"{source}: these classes have only one image, and may be slips: {first_few(lone)}")
+    if len(mixed := _lists_of_classes(classes)) > 1:
+        notes.append(f"{source}: an image has one class, so these count as classes of their own: {first_few(mixed)}")
     return positions, tuple(classes)
+
+
+def _lists_of_classes(classes: Collection[str]) -> list[str]:
+    """Those names that are made of other classes' names, as when each image has several tags.
+
+    >>> _lists_of_classes(["cat", "dog", "cat|dog", "dog, cat", "hot dog"])
+    ['cat|dog', 'dog, cat']
+    """
+    known = set(classes)
+    tags_of = {name: re.split(r"\s*[,;|]\s*" if re.search("[,;|]", name) else r"\s+", name) for name in classes}
+    return [name for name, tags in tags_of.items() if len(tags) > 1 and known.issuperset(tags)]
 
 
 def check_class_count(source: str, count: int) -> None:
