@@ -1,7 +1,7 @@
 """Time the readers and the preparation of pictures. Each row runs in a fresh process, to give its peak memory too.
 
 python benchmarks/loading.py FOLDER_OF_MNIST [--large]
-python benchmarks/loading.py --photographs FOLDER_OF_JPEGS [--only decoding|launch|memory]
+python benchmarks/loading.py --photographs FOLDER_OF_JPEGS [--only decoding|launch|grey|memory]
 """
 
 import argparse
@@ -17,7 +17,7 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image
-from stopwatch import peak_megabytes
+from stopwatch import Stopwatch, peak_megabytes
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 from tests.terminal import APP, Terminal
@@ -109,6 +109,26 @@ def time_launch(paths, folder):
         print(f"first frame, {name}: {statistics.median(times):.2f} s")
 
 
+def time_grey(paths, folder):
+    """Every picture of a grey folder is searched for colour. One with three equal channels has to be decoded."""
+    os.environ["XDG_CACHE_HOME"] = str(folder)
+    for mode in ("L", "RGB"):
+        greys = [folder / f"{number}.jpg" for number in range(len(paths))]
+        for path, grey in zip(paths, greys, strict=True):
+            Image.open(path).convert("L").convert(mode).save(grey)
+        source = linked(greys, folder / mode, 50_000, 1000)
+        with Stopwatch([*APP, "--data", source, "--model", "guess"]) as terminal:
+            frame = terminal.until("convolved")
+            key = statistics.median(seconds for seconds, _ in terminal.type(["right"] * 10, 0.05))
+        searches = []
+        for _ in range(2):
+            start = time.perf_counter()
+            assert not load_dataset(source).colour
+            searches.append(time.perf_counter() - start)
+        print(f"50,000 grey photographs in mode {mode}: first frame {frame:.2f} s, then a key {1000 * key:.0f} ms")
+        print("  to load them for a command: {:.1f} s, and after that {:.1f} s".format(*searches))
+
+
 def measure_memory(paths, folder):
     (folder / "tiny.py").write_text("def model(images):\n    return images[:, 0, :10, 0]\n")
     options = ["--model", f"{folder}/tiny.py:model", "--input-scale", "0..1", "--resize", "256", "--crop", "224"]
@@ -119,7 +139,7 @@ def measure_memory(paths, folder):
 
 
 def main():
-    measures = {"decoding": time_decoding, "launch": time_launch, "memory": measure_memory}
+    measures = {"decoding": time_decoding, "launch": time_launch, "grey": time_grey, "memory": measure_memory}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     source = parser.add_mutually_exclusive_group(required=True)
     source.add_argument("mnist", type=Path, nargs="?", help="a folder with MNIST's four gzipped IDX files")
