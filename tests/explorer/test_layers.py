@@ -34,7 +34,8 @@ def test_the_selection_follows_the_loss_until_a_layer_is_picked():
     assert "Press d to shift it" in driver.text
     driver.press("d")
     assert re.search(r"▸ pool 1 +16×4×4 +2 .* lost", row_of(driver, "pool 1"))
-    assert re.search(r"\d\d% +0%", row_of(driver, "conv 1"))
+    assert re.search(r" 1 +0%", row_of(driver, "conv 1"))
+    assert re.search(r"% ━+ +0%", row_of(Driver(STRIDED, (120, 24)).press("d"), "conv 1"))
     assert "A shift of 1 is lost at pool 1, which steps 2 pixels at a time." in driver.text
     assert re.search(r"answer +0 \(\d+%\) → \d \(\d+%\)", driver.text)
     assert re.search(r"▸ conv\+pool 2 .* lost", driver.press("d").text)

@@ -176,7 +176,7 @@ def test_lines_have_no_gaps_and_equal_ones_both_show():
 def test_equal_curves_in_characters_all_show_their_letters():
     canvas = Canvas.blank(27, 7)
     plot(canvas, Appearance(ascii=True), [Curve([1, 1], letter, TEXT) for letter in "ABCDE"], ["a", "b"])
-    assert Frame(canvas, True).text.splitlines()[0] == "100%+A-B-C-D-E---A-B-C-D-"
+    assert Frame(canvas, True).text.splitlines()[0] == "100%+AeBeCeDeEeeeAeBeCeDe"
 
 
 @given(st.lists(st.floats(0, 1), min_size=2, max_size=9))

@@ -52,7 +52,7 @@ def add_arguments(parser: CommandParser) -> None:
     parser.add_json()
     parser.add_examples(
         "vision-tui audit --model pixels --model robust",
-        "vision-tui audit --data photos/ --subset all --model new.onnx --baseline old.onnx --report audit.html",
+        "vision-tui audit --data photos/ --model new.onnx --baseline old.onnx --input-scale imagenet",
     )
 
 

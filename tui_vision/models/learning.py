@@ -30,6 +30,7 @@ BALANCING = 0.3
 _TINTS = {  # what a kernel's red, green and blue weights look for
     **{"red": (2, -1, -1), "green": (-1, 2, -1), "blue": (-1, -1, 2), "light": (1, 1, 1), "orange": (1, 0, -1)},
     **{"cyan": (-2, 1, 1), "purple": (1, -2, 1), "yellow": (1, 1, -2), "dark": (-1, -1, -1)},
+    **{"pink": (1, -1, 0), "lime": (0, 1, -1)},
 }
 ALIKE = 0.8  # the cosine between a kernel and a pattern; about one random kernel in fifty reaches it
 

@@ -154,6 +154,10 @@ class Canvas:
         line.write(0, 0, (f" {title} ", BOLD))
         return self.part(y=1)
 
+    def divide(self) -> None:
+        """A line down the last column, for pictures that have no ground of their own to tell one from the next."""
+        self.characters[:, -1:], self.styles[:, -1:] = ord("│"), MUTED
+
     def spot(self, target: str, rows: range = range(1), columns: range = range(1)) -> None:
         xs, ys = range(self.left, self.left + self.width), range(self.top, self.top + self.height)
         self._spots.append(Spot(target, xs, ys, rows, columns))

@@ -61,7 +61,7 @@ class Curve(NamedTuple):
 
 def curve_key(appearance: Appearance, letter: str) -> str:
     """What stands for a curve in a legend: two cells."""
-    return "━━" if _draws_lines(appearance) else f"-{letter}"
+    return "━━" if _draws_lines(appearance) else letter.rjust(2)
 
 
 def _draws_lines(appearance: Appearance) -> bool:
@@ -94,7 +94,7 @@ def plot(
         if _draws_lines(appearance):
             _line(area, curve, floor, place, len(drawn))
         else:
-            _strokes(area, curve, floor)
+            _strokes(area, curve, floor, in_letters=len(drawn) > 2)
     for place, curve in enumerate([] if _draws_lines(appearance) else drawn):
         _letters(area, curve, floor, place, len(drawn))
     return area
@@ -125,21 +125,22 @@ def _line(area: Canvas, curve: Curve, floor: float, place: int, count: int) -> N
     area.characters[crossed] = (np.where(is_free, _BRAILLE, area.characters) | bits)[crossed]
 
 
-def _strokes(area: Canvas, curve: Curve, floor: float) -> None:
-    """An unbroken line of characters, each of which lies as the curve does in its cell."""
+def _strokes(area: Canvas, curve: Curve, floor: float, in_letters: bool) -> None:
+    """An unbroken line of strokes that lie as the curve does. Several would be a tangle, so each has its own letter."""
     depths = _depths(curve, floor, area.width)
     ys = depths * (area.height - 1)
     slopes = np.gradient(ys) if len(ys) > 1 else np.zeros(1)
+    letter = curve.letter.lower() if in_letters else ""
     for x in np.flatnonzero(depths <= 1).tolist():
         row = round(ys[x])
-        if abs(slopes[x]) < _STEEP:
+        if abs(slopes[x]) < _STEEP and not in_letters:
             row, is_low = divmod(round(2 * ys[x]), 2)
             area.write(x, row, ("_" if is_low else "-", curve.style))
             continue
         halfway = [round((ys[x] + ys[beside]) / 2) for beside in (max(x - 1, 0), min(x + 1, len(ys) - 1))]
         rows = range(min(row, *halfway), max(row, *halfway) + 1) if abs(slopes[x]) > 1.2 else [row]
         for y in rows:
-            area.write(x, y, ("|" if abs(slopes[x]) > 3 else "/" if slopes[x] < 0 else "\\", curve.style))
+            area.write(x, y, (letter or ("|" if abs(slopes[x]) > 3 else "/" if slopes[x] < 0 else "\\"), curve.style))
 
 
 def _letters(area: Canvas, curve: Curve, floor: float, place: int, count: int) -> None:

@@ -175,5 +175,5 @@ def kernel_picture(canvas: Canvas, appearance: Appearance, weights: Array) -> No
 def kernel_key(appearance: Appearance, weights: Array) -> str:
     """How to read `kernel_picture`."""
     if not in_colour(appearance):
-        return "+ looks for light, and - for dark"
+        return "+ and - show only its brightness" if weights.ndim == 3 else "+ looks for light, and - for dark"
     return "drawn in the colours that it looks for" if weights.ndim == 3 else "blue looks for light, orange for dark"

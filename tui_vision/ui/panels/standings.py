@@ -221,7 +221,8 @@ def paint_large_answer(canvas: Canvas, scene: Scene, is_blank: bool) -> None:
     name = scene.state.lineup.chosen
     outcome = results.answer(scene.state, scene.lab, name)
     who = f"the {name} model" if name in RECIPES and canvas.width > len(name) + 19 else name
-    title = f"{short_name(who, canvas.width - 10)} says"
+    who = short_name(who, canvas.width - 10)
+    title = f"{'the model' if '…' in who else who} says"
     said = None if is_blank else outcome.value
     inside = canvas.box((title, BOLD), f"{said.name}, {said.probability:.0%} sure" if said else "")
     if said:

@@ -31,7 +31,8 @@ def paint(canvas: Canvas, scene: Scene) -> None:
     unprepared_for = model if model and not gets_it_prepared(state, model) else None
     top = canvas if unprepared_for else canvas.part(height=canvas.height - max(5, canvas.height // 4))
     if unprepared_for:
-        canvas.remarks.append("This model gets the picture only resized and cropped. c starts a drawing")
+        what = "drawing, which is grey, only resized" if is_drawing(state) else "picture only resized and cropped"
+        canvas.remarks.append(f"This model gets the {what}. c starts a new drawing")
     else:
         _steps(canvas.part(1, top.height), scene, own)
         canvas.remarks.append(_about_the_steps(scene, own))

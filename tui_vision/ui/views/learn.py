@@ -12,7 +12,7 @@ from tui_vision.models.recipes.training_set import at_size
 from tui_vision.ui.drawing.canvas import Canvas
 from tui_vision.ui.drawing.charts import Curve, curve_key, plot
 from tui_vision.ui.drawing.layout import tiles
-from tui_vision.ui.drawing.pictures import kernel_key, kernel_picture, picture
+from tui_vision.ui.drawing.pictures import in_blocks, kernel_key, kernel_picture, picture
 from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED, NEGATIVE
 from tui_vision.ui.panels.status import not_ready, short_name
 from tui_vision.ui.scene import Scene, page_tabs
@@ -85,6 +85,8 @@ def paint_kernels(canvas: Canvas, scene: Scene, start: Snapshot, now: Snapshot) 
     for place, kernel in enumerate(shown):
         map = _found_by(now.kernels[kernel], image)
         picture(inside.part(_LABEL_WIDTH + place * step, maps_top, step - 2, map_rows), appearance, map, map.max() or 1)
+        if not in_blocks(appearance):
+            inside.part(_LABEL_WIDTH + place * step - 1, maps_top, 1, map_rows).divide()
     return maps_top + 1 + map_rows
 
 

@@ -120,7 +120,7 @@ def _shift_maps(models: Sequence[Findings]) -> Iterator[Block]:
         cells, (pose, accuracy) = result.shift_estimates, result.worst_pose
         margin = max(max(cell.value - cell.low, cell.high - cell.value) for row in cells for cell in row)
         caption = (
-            f"Each is good to ±{100 * margin:.1f} points. "
+            f"Each has a 95% interval within ±{100 * margin:.1f} points. "
             f"Worst pose of all: {named(pose)}, at {with_interval(accuracy)}."
         )
         maps.append(ShiftMap(result.model, result.grid.shifts, cells, shades, caption))

@@ -36,8 +36,16 @@ def flat_bars(canvas: Canvas, appearance: Appearance, histogram: Array, kernel: 
     largest = float(histogram.max()) or 1
     name = brief_direction(kernel, histogram.shape[1], appearance).rjust(3 if appearance.ascii else 1)
     x = canvas.write(0, 0, (name, BOLD)) + 1
+    gap = 1 if appearance.ascii else 0
     for y, (value, ink) in enumerate(zip(histogram[:, kernel].tolist(), _INKS, strict=True)):
-        canvas.write(x, y, (paired_bar(value / largest, canvas.width - x - 3, appearance, y == 0) + _share(value), ink))
+        canvas.write(
+            x,
+            y,
+            (
+                paired_bar(value / largest, canvas.width - x - 3 - gap, appearance, y == 0) + " " * gap + _share(value),
+                ink,
+            ),
+        )
 
 
 def paint_histogram(canvas: Canvas, appearance: Appearance, histogram: Array, norm: str) -> None:
@@ -52,9 +60,10 @@ def paint_histogram(canvas: Canvas, appearance: Appearance, histogram: Array, no
     across = math.ceil(count / bands)
     step = (canvas.width + 1) // across
     for kernel in range(count):
-        flat_bars(
-            canvas.part(1 + kernel % across * step, kernel // across * 2, step - 2), appearance, histogram, kernel
-        )
+        tile = canvas.part(1 + kernel % across * step, kernel // across * 2, step - 1, 2)
+        flat_bars(tile.part(width=step - 2), appearance, histogram, kernel)
+        if appearance.ascii:
+            tile.divide()
 
 
 def _upright(canvas: Canvas, appearance: Appearance, histogram: Array) -> None:

@@ -10,7 +10,7 @@ from tui_vision.data.values import as_grey
 from tui_vision.explorer.contents.maps import Map, bank_maps, brightest, histograms
 from tui_vision.explorer.contents.subject import Subject, for_kernels, in_full, is_figure, is_photograph
 from tui_vision.explorer.state import State
-from tui_vision.ui.drawing.canvas import SPACE, Canvas
+from tui_vision.ui.drawing.canvas import Canvas
 from tui_vision.ui.drawing.numbers import number, weights
 from tui_vision.ui.drawing.pictures import fit, in_blocks, in_colour, kernel_picture, least_room, picture
 from tui_vision.ui.drawing.styles import BOLD, MUTED, NEGATIVE, POSITIVE
@@ -61,7 +61,7 @@ def paint_bank(canvas: Canvas, scene: Scene) -> None:
         what = "Edges in blue" if contents == "its edges in blue" else "Maps"
         opening = f"{what}, for {len(shown)} of {count} (Space: more)"
     if state.focus.panel == "all" and plan.stages == 1:
-        opening = "Every stage at once needs more room"
+        ending = "Bars: totals. All stages need room"
     canvas.remarks.append(f"{opening}. {ending}")
 
 
@@ -104,9 +104,8 @@ def _tiles(
     scales = [brightest(state, map) for map in stages]
     for place, kernel in enumerate(shown):
         tile = canvas.part(place % plan.across * step, place // plan.across * (head + maps_height), step - 1)
-        if not in_blocks(state.appearance):  # Characters have no ground of their own to tell one map from the next.
-            divider = canvas.part(tile.left - canvas.left + step - 1, tile.top - canvas.top, 1, head + maps_height)
-            divider.characters[divider.characters == SPACE], divider.styles[:] = ord("│"), MUTED
+        if not in_blocks(state.appearance) and place % plan.across < plan.across - 1:
+            canvas.part(tile.left - canvas.left, tile.top - canvas.top, step, head + maps_height).divide()
         tile = tile.centred(min(step - 1, max(plan.map_width, BARS_WIDTH)), tile.height)
         _head(tile.part(height=head), state, bank, kernel, bars)
         for row, (map, scale) in enumerate(zip(stages, scales, strict=True)):

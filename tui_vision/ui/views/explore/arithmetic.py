@@ -43,7 +43,7 @@ def write_sum(canvas: Canvas, state: State, inspection: Inspection) -> int:
 
     products = inputs * weights
     terms = [
-        [f"{number(pixel)}×{number(weight)}" for pixel, weight in zip(*pair, strict=True)]
+        [f"{number(pixel, 4)}×{number(weight)}" for pixel, weight in zip(*pair, strict=True)]
         for pair in zip(inputs.tolist(), weights.tolist(), strict=True)
     ]
     end_x, y = _terms(canvas.part(y=1), terms, products)

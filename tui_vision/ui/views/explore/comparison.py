@@ -77,6 +77,6 @@ def _verdict(canvas: Canvas, state: State, name: str, stage: Comparison) -> None
     word = "changed" if not only_moved else "only moved" if stage.unmoved_change >= _NOTHING else "the same"
     canvas.write(0, y, (word, ink | BOLD))
     if not only_moved and (state.alteration.right % stage.stride or state.alteration.down % stage.stride):
-        canvas.paragraph(y + 1, "The shift is no whole number of strides.", MUTED)
+        canvas.paragraph(y + 1, "The shift is not a multiple of the stride.", MUTED)
     elif abs(stage.unmoved_change - stage.change) >= _NOTHING and not state.overlay.tour:
         canvas.write(0, y + 1, (f"{stage.unmoved_change:.0%} if not slid", MUTED))

@@ -86,6 +86,8 @@ def source_panel(canvas: Canvas, state: State, map: Map, inspection: Inspection,
     (top, _), (left, _) = inspection.window.margins
     height, width = map.values.shape[:2]
     padded = map._replace(values=inspection.padded, scale=brightest(state, map))
+    if inspection.source == "altered" and state.appearance.dark_is_ink and not state.appearance.numbers:
+        padded = padded._replace(values=padded.scale - padded.values)
     placed = _closely(framed(canvas, map, sides), state, padded, (top, left), inspection.rows, inspection.columns)
     ring_rows = [row for row in placed.rows if not 0 <= row < height]
     ring_columns = [column for column in placed.columns if not 0 <= column < width]

@@ -10,7 +10,7 @@ from tui_vision.explorer.contents.layers import Inside, Selection
 from tui_vision.text import whole_percent
 from tui_vision.ui.drawing.canvas import Canvas, shortened
 from tui_vision.ui.drawing.layout import tiles
-from tui_vision.ui.drawing.pictures import kernel_key, kernel_picture, least_room
+from tui_vision.ui.drawing.pictures import in_blocks, kernel_key, kernel_picture, least_room
 from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED
 from tui_vision.ui.views.layers.maps import channel_of, draw_map, scale_of
 
@@ -28,9 +28,9 @@ def paint_strongest(canvas: Canvas, appearance: Appearance, found: Inside, now: 
     room = _room(now.row.layer.shape[1:], appearance, canvas.part(y=2), largest=max(8, canvas.width // 3 - 1))
     title, channels, selected = "strongest channels", now.channels, now.channel
     if canvas.width < 2 * (room[0] + 1) and canvas.height < 2 * (room[1] + 1):  # The selected one is shown already.
-        title, channels = "next strongest", [now.channels[(now.rank + 1) % len(now.channels)]]
+        title, channels = "another channel", [now.channels[(now.rank + 1) % len(now.channels)]]
     for channel, area in _page(
-        canvas.rule(title), "channel", channels, selected if selected in channels else None, room
+        canvas.rule(title), appearance, "channel", channels, selected if selected in channels else None, room
     ):
         values = channel_of(found.before[now.position], channel)
         draw_map(area, appearance, values, scale_of(area, values), signed=bool(values.min() < 0))
@@ -40,7 +40,7 @@ def paint_pairs(canvas: Canvas, appearance: Appearance, found: Inside, now: Sele
     heading, canvas = canvas, canvas.rule(f"{now.row.name}: original beside altered")
     shape = channel_of(found.before[now.position], now.channel).shape
     across, down = _room(shape, appearance, canvas.part(y=1, width=canvas.width // 2 - 2), max(16, canvas.width // 6))
-    shown = list(_page(canvas, "channel", now.channels, now.channel, (2 * across + 3, down)))
+    shown = list(_page(canvas, appearance, "channel", now.channels, now.channel, (2 * across + 3, down)))
     _count(heading, len(shown), len(now.channels))
     for channel, area in shown:
         maps = [channel_of(outputs[now.position], channel) for outputs in (found.before, found.after)]
@@ -50,8 +50,7 @@ def paint_pairs(canvas: Canvas, appearance: Appearance, found: Inside, now: Sele
             draw_map(
                 pair.part(place * width, width=width), appearance, values, scale_of(pair, *maps), bool(np.min(maps) < 0)
             )
-        divider = pair.part(width - 1, width=1)
-        divider.characters[:], divider.styles[:] = ord("│"), MUTED
+        pair.part(width=width).divide()
     canvas.remarks.append("Each number is a channel. Those that vary most across the image come first")
 
 
@@ -82,7 +81,7 @@ def _kernels(canvas: Canvas, appearance: Appearance, found: Inside, selected: in
     """Returns how many are shown."""
     assert found.kernels is not None
     room = _room(found.kernels.shape[1:3], appearance, canvas.part(y=1), largest=32)
-    shown = list(_page(canvas, "kernel", found.strongest_first[0], selected, room))
+    shown = list(_page(canvas, appearance, "kernel", found.strongest_first[0], selected, room))
     for channel, area in shown:
         kernel_picture(area.part(width=area.width - 1), appearance, found.kernels[channel])
     return len(shown)
@@ -90,7 +89,7 @@ def _kernels(canvas: Canvas, appearance: Appearance, found: Inside, selected: in
 
 def _count(heading: Canvas, shown: int, total: int) -> None:
     if shown < total:
-        heading.write_right(0, (f" {shown} of {total:,}; [ and ] reach the rest ", MUTED))
+        heading.write_right(0, (f" showing {shown} of {total:,}; [ ] for more ", MUTED))
 
 
 def _room(shape: Sequence[int], appearance: Appearance, limit: Canvas, largest: int) -> tuple[int, int]:
@@ -104,7 +103,7 @@ def _room(shape: Sequence[int], appearance: Appearance, limit: Canvas, largest: 
 
 
 def _page(
-    canvas: Canvas, kind: str, channels: list[int], selected: int | None, room: tuple[int, int]
+    canvas: Canvas, appearance: Appearance, kind: str, channels: list[int], selected: int | None, room: tuple[int, int]
 ) -> Iterator[tuple[int, Canvas]]:
     """The channels on the selected one's page, each with its place."""
     width, height = room[0] + 1, room[1] + 1
@@ -120,6 +119,8 @@ def _page(
         places = [canvas.part(at % across * step, at // across * height, step, room[1]) for at in range(count)]
     for channel, tile in zip(channels[first : first + count], places, strict=False):
         tile.spot(f"{kind} {channel}")
+        if not in_blocks(appearance):
+            tile.divide()
         if numbered:
             label = (f"▸ {channel}", ACCENT | BOLD) if channel == selected else (str(channel), MUTED)
             tile.part(width=tile.width - 1).write_centred(0, label)

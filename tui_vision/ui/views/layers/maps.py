@@ -97,11 +97,13 @@ def paint_channel(canvas: Canvas, appearance: Appearance, found: Inside, now: Se
             placed.spot("layer-cell")
         if cursor and placed.area.characters.size:
             placed.outline([cursor[0]], [cursor[1]])
-        if not in_blocks(appearance):  # Characters have no ground of their own to tell one map from the next.
-            area.characters[:, -1], area.styles[:, -1] = ord("│"), MUTED
+        if not in_blocks(appearance):
+            area.divide()
     if with_difference:
         area = canvas.part(2 * width, width=width)
         _paint_difference(area, appearance, _difference(found, now, before, after)[part], scale, now)
+        if not in_blocks(appearance):
+            area.part(y=1).divide()
     canvas.remarks.append(_caption(found, now, with_difference))
 
 

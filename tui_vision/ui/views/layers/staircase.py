@@ -11,7 +11,7 @@ from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED, NEGATIVE, POSITIVE
 from tui_vision.ui.panels.status import short_name
 
 _SHAPE_AT, _STRIDE_ENDS, _PERCENT = 15, 29, 6  # columns
-_NUMBER_WIDTH, _REMARK_WIDTH, _ROOM_FOR_TWO_BARS = 8, 7, 44
+_REMARK_WIDTH, _ROOM_FOR_TWO_BARS = 7, 44
 
 
 def rows_needed(now: Selection) -> int:
@@ -26,11 +26,10 @@ def paint(canvas: Canvas, model: str, found: Inside, now: Selection, with_plain_
     canvas.write(_SHAPE_AT, 0, ("shape   stride", MUTED))
     aligned_at = canvas.width  # With no shift there is nothing to line up, and one bar says it all.
     if any(found.changes.shift):
-        # Both kinds of bar have one scale. In little room, the plain change is only a number.
         bars_width = canvas.width - _STRIDE_ENDS - _REMARK_WIDTH
-        aligned_at = _STRIDE_ENDS + (bars_width // 2 if bars_width >= _ROOM_FOR_TWO_BARS else _NUMBER_WIDTH)
-        aligned_at = aligned_at if with_plain_change else _STRIDE_ENDS
-        canvas.write(aligned_at + 2, 0, ("middle, lined up" if with_plain_change else "change, once lined up", MUTED))
+        has_both = with_plain_change and bars_width >= _ROOM_FOR_TWO_BARS  # They then have one scale.
+        aligned_at = _STRIDE_ENDS + (bars_width // 2 if has_both else 0)
+        canvas.write(aligned_at + 2, 0, ("once lined up" if has_both else "change, once lined up", MUTED))
     canvas.part(width=aligned_at).write(_STRIDE_ENDS + 2, 0, ("change", MUTED))
     for place, row in enumerate(now.rows[shown.start : shown.stop], 1):
         line = canvas.part(y=place * spacing, height=1)
@@ -52,8 +51,7 @@ def _row(canvas: Canvas, row: Row, is_selected: bool, bar_ink: int) -> None:
         canvas.write(2 + length(row.name), 0, (" +", MUTED))
     canvas.write(_SHAPE_AT, 0, (row.layer.size, ink if is_selected else MUTED))
     canvas.part(width=_STRIDE_ENDS).write_right(0, (str(row.layer.stride or ""), ink))
-    change = canvas.part(_STRIDE_ENDS + 1)
-    _bar(change if change.width > _NUMBER_WIDTH else change.part(1, width=_PERCENT), row.layer.change, bar_ink)
+    _bar(canvas.part(_STRIDE_ENDS + 1), row.layer.change, bar_ink)
 
 
 def _aligned(canvas: Canvas, changes: LayerChanges, row: Row) -> None:
