@@ -64,8 +64,9 @@ def checkouts(options):
     return {"vision-tui": HERE.parent} | ({"other checkout": options.against} if options.against else {})
 
 
-def app(*arguments, size=(80, 24), checkout=HERE.parent, cache=None):
+def app(*arguments, size=(80, 24), checkout=HERE.parent, cache=None, true_colour=False):
     environment = {"PYTHONPATH": str(checkout)} | ({"XDG_CACHE_HOME": cache} if cache else {})
+    environment |= {"COLORTERM": "truecolor"} if true_colour else {}
     return Stopwatch([*APP, *arguments], *size, env=environment, cwd=checkout)
 
 
@@ -138,7 +139,9 @@ def time_screens(options, subject, screens, contestants, pause=0.07):
     for size in options.sizes:
         for screen, (arguments, keys) in screens.items():
             for name, checkout in contestants.items() if options.screen in screen else ():
-                with app(*subject, *arguments.split(), size=size, checkout=checkout) as terminal:
+                with app(
+                    *subject, *arguments.split(), size=size, checkout=checkout, true_colour=options.true_colour
+                ) as terminal:
                     terminal.until("Explore")
                     terminal.rest_until_quiet(0.6)
                     keystrokes = terminal.type((keys.split() * options.keys)[: options.keys], pause)
@@ -307,6 +310,7 @@ def main():
     parser.add_argument("--photographs", type=Path, help="a folder of ImageNet's classes")
     parser.add_argument("--classes", type=Path, help="the names of the folders, in the order of the model's outputs")
     parser.add_argument("--sizes", type=terminal_size, nargs="+", default=[(80, 24), (200, 55)], metavar="80x24")
+    parser.add_argument("--true-colour", action="store_true", help="for screens and photo_screens")
     parser.add_argument("--keys", type=int, default=20, help="how many to time on each screen")
     parser.add_argument("--launches", type=int, default=9)
     parser.add_argument("--thousands", type=int, default=10, help="of keys, over which memory is watched")

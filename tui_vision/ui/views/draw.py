@@ -10,7 +10,7 @@ from tui_vision.explorer.actions.drawing import is_drawing, on_pad
 from tui_vision.explorer.actions.pointing import PAD_STEPS
 from tui_vision.explorer.background.scheduler import in_one_step
 from tui_vision.explorer.contents.results import gets_it_prepared, image_in_hand, model_of
-from tui_vision.explorer.contents.subject import for_models
+from tui_vision.explorer.contents.subject import for_models, in_full
 from tui_vision.robustness.pictures import prepared
 from tui_vision.robustness.presenting import posed_image
 from tui_vision.ui.drawing.canvas import Canvas
@@ -23,12 +23,13 @@ from tui_vision.ui.scene import Scene
 
 def paint(canvas: Canvas, scene: Scene) -> None:
     state = on_pad(scene.state)
-    scene, subject, own = scene._replace(state=state), for_models(state), state.setup.own
+    scene, own = scene._replace(state=state), state.setup.own
     assert own is not None
     # Without this, the first stroke would wait for the import.
     scene.lab.scheduler.ask("imports", "scipy", "", in_one_step(lambda _: import_module("scipy.ndimage")))
     model = model_of(state, scene.lab, state.lineup.chosen).value
     unprepared_for = model if model and not gets_it_prepared(state, model) else None
+    subject = in_full(state) if unprepared_for else for_models(state)  # Preparing a photograph is slow.
     top = canvas if unprepared_for else canvas.part(height=canvas.height - max(5, canvas.height // 4))
     if unprepared_for:
         what = "drawing, which is grey, only resized" if is_drawing(state) else "picture only resized and cropped"
