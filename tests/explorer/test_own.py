@@ -1,5 +1,6 @@
 """Drawings, pictures, users' models, saving and sharing."""
 
+import queue
 import shlex
 import subprocess
 import xml.dom.minidom
@@ -10,6 +11,7 @@ from PIL import Image
 from scipy import ndimage
 
 from tests.driving import Driver
+from tui_vision.data.pictures import decoding
 from tui_vision.explorer.actions.pointing import Pointer
 from tui_vision.explorer.configuring import command_line
 
@@ -154,3 +156,17 @@ def test_the_screen_shows_the_test_image_that_the_chosen_model_gets(tmp_path):
     driver = Driver(f"--test-data {tmp_path}/large.npz --model guess --model {tmp_path}/m.py:flat --input-scale source")
     assert "8×8, 0..16" in driver.press("escape").text
     assert "12×12, 0..16" in driver.press("m").text
+
+
+def test_the_next_photograph_is_decoded_before_its_key(tmp_path, monkeypatch):
+    for number in range(3):
+        Image.new("RGB", (300, 260), (number, 90, 200)).save(tmp_path / f"{number}.png")
+    driver = Driver(f"--data {tmp_path} --model guess")
+    decoded, decode = queue.SimpleQueue(), decoding.decode
+    monkeypatch.setattr(decoding, "decode", lambda file, *rest: (decode(file, *rest), decoded.put(file))[0])
+    driver.state.dataset.images._cache.__init__()
+    driver.lab.scheduler.work_behind(lambda urgent: None)
+    with driver.session.frame():
+        pass
+    assert decoded.get(timeout=30) == str(tmp_path / "1.png")
+    driver.lab.scheduler.close()

@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple
 
 from tui_vision.core import Dials
 from tui_vision.errors import InputError
-from tui_vision.explorer.actions import inspector, screen
+from tui_vision.explorer.actions import images, inspector, screen
 from tui_vision.explorer.actions.dialogs import pasted, pressed_in
 from tui_vision.explorer.actions.pointing import Pointer, point
 from tui_vision.explorer.background.lab import Lab
@@ -86,6 +86,7 @@ class Session:
             yield
             for name in self.state.lineup.models:
                 model_of(self.state, self.lab, name)
+            images.read_ahead(self.state, self.lab)
 
     def advance(self) -> None:
         """Finish the actions whose work is done, and apply the inputs whose turn has come."""

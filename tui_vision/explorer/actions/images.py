@@ -4,10 +4,12 @@ import numpy as np
 
 from tui_vision.core import Alteration, Array
 from tui_vision.core.alterations import BORDERS
+from tui_vision.data.framing import Framing
 from tui_vision.errors import InputError
 from tui_vision.explorer.background.lab import Lab
+from tui_vision.explorer.background.scheduler import in_one_step
 from tui_vision.explorer.configuring import configured
-from tui_vision.explorer.contents.subject import showing_picture, shows_picture
+from tui_vision.explorer.contents.subject import showing_picture, shown_data, shows_picture
 from tui_vision.explorer.dialogs import Item, Picker, Prompt
 from tui_vision.explorer.state import Act, State
 from tui_vision.explorer.stepping import cycled
@@ -22,6 +24,15 @@ def _onward(state: State) -> Array:
 
 def showing(state: State, index: int) -> State:
     return state.trying(index=int(index), own=None)
+
+
+def read_ahead(state: State, lab: Lab) -> None:
+    """Decode the next photograph of a folder now, so that the key which shows it need not wait."""
+    dataset = shown_data(state)
+    if dataset.lazy and state.setup.own is None and lab.scheduler.works_behind:
+        index = int(_onward(state)[0])
+        reading = in_one_step(lambda _: len(dataset.scenes([index], Framing())))  # The data set's cache keeps it.
+        lab.scheduler.ask("reading ahead", (dataset, index), "", reading)
 
 
 def step_image(state: State, lab: Lab, way: str) -> State:

@@ -1,5 +1,7 @@
 """Cells as the fewest bytes that draw them: a colour is sent only when it changes."""
 
+import re
+
 import numpy as np
 
 from tui_vision.core import Array
@@ -7,6 +9,8 @@ from tui_vision.ui.drawing.canvas import SPACE
 from tui_vision.ui.drawing.frame import Frame, texts_between
 from tui_vision.ui.drawing.styles import BOLD, PALETTE, REVERSE, RGB, inks_and_papers
 
+_LONG_GAP = 12  # spaces; fewer are shorter than the codes that erase them
+_GAP = re.compile(f" {{{_LONG_GAP},}}")
 _INK, _PAPER = 30, 40  # what the terminal's codes for each start from
 
 
@@ -52,7 +56,15 @@ def escape_codes(frame: Frame, cells: Array, theme: str, colours: int) -> str:
     pieces[new_ink[starts], 3:6] = _colour_codes(inks[new_ink], _INK)
     pieces[new_paper[starts], 6:9] = _colour_codes(papers[new_paper], _PAPER)
     pieces[:, 10] = texts_between(characters, starts)
+    if colours >= 256:  # The oldest terminals cannot erase, and not all others erase in a paper of our choosing.
+        is_bare = (papers[starts] == 0) & (weights[starts] < 2) & (np.diff(starts, append=len(cells)) >= _LONG_GAP)
+        pieces[is_bare, 10] = [_GAP.sub(_erased, text) for text in pieces[is_bare, 10]]
     return "".join(pieces.ravel().tolist()).replace("\x1b[;", "\x1b[") + "\x1b[0m"
+
+
+def _erased(gap: re.Match[str]) -> str:
+    """Erase so many cells, and step over them."""
+    return f"\x1b[{len(gap[0])}X\x1b[{len(gap[0])}C"
 
 
 def _jump_codes(rows: Array, columns: Array, jumps: Array) -> list[str]:
