@@ -109,6 +109,7 @@ def _table(canvas: Canvas, state: State, rows: list[Standing], subject: Subject)
     mark_width = 5 if state.appearance.ascii else 4
     spare = canvas.width - name_width - says_width - accuracy_width - mark_width - 5
     has_letters = max(map(length, classes), default=1) == 1  # which can head the little chart of every class
+    has_letters &= not answers or any(len(answer.classes) <= max(len(classes), 10) for answer in answers)
     spark_width = max(len(classes), 10) + 3 if has_letters and max(len(classes), 10) + 3 <= spare else 0
     bar_width = min(max(0, spare - spark_width - 3), 16)
     bar_x = name_width + says_width + mark_width
