@@ -9,7 +9,7 @@ from tui_vision.ui.scene import Scene
 from tui_vision.ui.views.layers import channels, maps, staircase
 
 _SIDE_SHARE = 0.26  # of the width, for the image and the strongest channels
-_LINED_UP = "Lost: from there on, the maps do not just slide with the image. They change"
+_LOST = "Lost: from there on, the maps do not just slide with the image. They change"
 _IN_THE_MIDDLE = ". The last column slides the old map, and leaves out the sides"
 _LEAST_FOR_MAPS = 13  # rows; with fewer, as under a lesson's text, the table is alone
 
@@ -54,8 +54,8 @@ def _panels(canvas: Canvas, scene: Scene, found: Inside, now: Selection) -> None
             top, bottom = canvas.part(height=canvas.height - below), canvas.part(y=canvas.height - below)
             staircase.paint(top.part(width=left - 1), scene.state.lineup.chosen, found, now)
             maps.paint_image(top.part(left), appearance, found, now)
-            if any(found.changes.shift) and layer_focus(scene.state).channel is None:
-                canvas.remarks.append(_LINED_UP + (_IN_THE_MIDDLE if canvas.width > 145 else ""))
+            if found.changes.lost_at is not None and layer_focus(scene.state).channel is None:
+                canvas.remarks.append(_LOST + (_IN_THE_MIDDLE if canvas.width > 145 else ""))
             if below:
                 maps.paint_channel(bottom.part(width=left), appearance, found, now, with_difference=True)
                 channels.paint_strongest(bottom.part(left), appearance, found, now)
