@@ -33,7 +33,7 @@ def paint(canvas: Canvas, scene: Scene) -> None:
     top = canvas if unprepared_for else canvas.part(height=canvas.height - max(5, canvas.height // 4))
     if unprepared_for:
         what = "drawing, which is grey, only resized" if is_drawing(state) else "picture only resized and cropped"
-        canvas.remarks.append(f"This model gets the {what}. c starts a new drawing")
+        canvas.remarks.append(f"This model gets the {what}. c clears it")
     else:
         _steps(canvas.part(1, top.height), scene, own)
         canvas.remarks.append(_about_the_steps(scene, own))

@@ -57,11 +57,11 @@ def paint_bank(canvas: Canvas, scene: Scene) -> None:
     has_bars = has_foot or plan.map_width >= BARS_WIDTH
     opening = f"Under each kernel, {contents}"
     ending = "Bars: total edge, before and now" if has_bars else "z shows one stage, with bars"
+    what = "Edges in blue" if contents == "its edges in blue" else "Edge maps"
     if len(shown) < count:
-        what = "Edges in blue" if contents == "its edges in blue" else "Maps"
         opening = f"{what}, for {len(shown)} of {count} (Space: more)"
     if state.focus.panel == "all" and plan.stages == 1:
-        ending = "Bars: totals. All stages need room"
+        opening = f"{what}; all stages need more room"
     canvas.remarks.append(f"{opening}. {ending}")
 
 

@@ -40,7 +40,7 @@ def draw_map(canvas: Canvas, appearance: Appearance, values: Array, scale: float
 
 
 def paint_image(canvas: Canvas, appearance: Appearance, found: Inside, now: Selection) -> None:
-    area = canvas.rule(alteration_that_fits(found.changes.alteration, canvas.width - 3))
+    area = canvas.rule(f"input, {alteration_that_fits(found.changes.alteration, canvas.width - 10)}")
     placed = picture(area.part(width=area.width - 1), appearance, found.image, 1.0)
     if now.cell is None or not placed.area.characters.size:
         return
