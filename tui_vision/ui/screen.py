@@ -1,6 +1,7 @@
 """The whole screen, from one state: header, view, lesson, dialog, message and footer."""
 
 from tui_vision.explorer.actions import drawing
+from tui_vision.explorer.contents.learning import in_training
 from tui_vision.explorer.contents.results import model_of, standing
 from tui_vision.explorer.contents.subject import caption, has_a_light_ground
 from tui_vision.explorer.keys import groups_in_force, hints
@@ -47,8 +48,8 @@ def _header(canvas: Canvas, scene: Scene) -> None:
     names = [view.name for view in state.controls.views]
     ends, gap = "  " if state.appearance.colours else "[]", 2 if canvas.width >= 100 else 1
     room = canvas.width - tabs(canvas, "view", names, state.view.name, SELECTED | BOLD, ends, gap) - 1
-    if state.is_at("learn") and state.setup.shows_photo:  # It learns from the data set, and shows that one's image.
-        state = state.trying(own=None)
+    if state.is_at("learn"):
+        state = in_training(state)
     name, *rest = caption(drawing.on_pad(state) if state.is_at("draw") else state)
     model = model_of(state, scene.lab, state.lineup.chosen).value
     if model and model.knows_data and state.dataset.classes and state.setup.own is None:

@@ -3,6 +3,7 @@
 from tui_vision.explorer.background.lab import Lab
 from tui_vision.explorer.contents.learning import latest_snapshot
 from tui_vision.explorer.state import State
+from tui_vision.explorer.stepping import SIGN
 
 
 def _pausing_at(state: State, step: int | None) -> State:
@@ -20,7 +21,7 @@ def pause(state: State, lab: Lab, _: str) -> State:
 
 def step_kernels(state: State, lab: Lab, way: str) -> State:
     training = state.focus.training
-    return state.looking(training=training._replace(page=training.page + (1 if way == "next" else -1)))
+    return state.looking(training=training._replace(page=training.page + SIGN[way]))
 
 
 def train_one_step(state: State, lab: Lab, _: str) -> State:

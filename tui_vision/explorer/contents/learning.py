@@ -36,6 +36,11 @@ def learning(state: State, lab: Lab) -> Outcome[History]:
     return _up_to_the_pause(state, lab.scheduler.ask(_LANE, _key(state), "reading", learn, enough=enough))
 
 
+def in_training(state: State) -> State:
+    """The Learn view shows the data's image in place of a photograph, since the network has seen nothing like that."""
+    return state.trying(own=None) if state.setup.shows_photo else state
+
+
 def latest_snapshot(state: State, lab: Lab) -> Snapshot | None:
     """Without setting the training going."""
     history = _up_to_the_pause(state, lab.scheduler.peek(_LANE, _key(state))).value

@@ -53,7 +53,7 @@ def passed_images(images: Any, labels: Any, scale: float | None, models: list[An
     if white is not None and not (array.size and 0 <= array.min() <= array.max() <= white and 0 < white < np.inf):
         raise InputError(f"scale is the value of white, so the images must lie from 0 to {white:g}; or leave it out")
     dataset = dataset_of_arrays(array, _as_array(labels, "labels"), "the arrays", white)
-    if any_recipe(models):  # It has to learn from some of them.
+    if any(map(is_recipe, models)):  # It has to learn from some of them.
         train, held_out = stratified_split(dataset.labels)
         dataset = replace(dataset, train=train, held_out=held_out, own_split=False)
     are_tensors = _is_tensor(images[0] if isinstance(images, list | tuple) else images)
@@ -85,8 +85,8 @@ def passed_model(model: Any, passed: Passed, feeding: FeedingOptions, on_progres
     return fine if np.allclose(fine_answers, whole_answers, atol=1e-3) else whole
 
 
-def any_recipe(models: list[Any]) -> bool:
-    return any(isinstance(model, str) and model in RECIPES for model in models)
+def is_recipe(model: Any) -> bool:
+    return isinstance(model, str) and model in RECIPES
 
 
 def name_of(model: Any) -> str:

@@ -10,7 +10,7 @@ from tui_vision.errors import InputError
 from tui_vision.models.catalogue import fingerprint_of
 from tui_vision.models.model import FeedingOptions
 from tui_vision.progress import OnProgress, silently
-from tui_vision.robustness.audit.arguments import any_recipe, name_of, passed_images, passed_model
+from tui_vision.robustness.audit.arguments import is_recipe, name_of, passed_images, passed_model
 from tui_vision.robustness.audit.findings import Findings
 from tui_vision.robustness.audit.grid import grid_for
 from tui_vision.robustness.audit.measuring import Plan, explorer_words, measure, onnx_size, refuse_near_chance
@@ -68,7 +68,7 @@ def audit(
         raise InputError(f"fail_under is a share from 0 to 1, such as 0.9; got {fail_under}")
     listed = classes if classes is None or isinstance(classes, str | os.PathLike) else csv_line(classes)
     feeding = FeedingOptions(*(None if each is None else str(each) for each in (input_scale, resize, crop, listed)))
-    if feeding != FeedingOptions() and all(any_recipe([one]) for one in (model, baseline) if one is not None):
+    if feeding != FeedingOptions() and all(is_recipe(one) for one in (model, baseline) if one is not None):
         raise InputError("a built-in model knows how it is fed; leave out input_scale, resize, crop and classes")
     passed = passed_images(images, labels, scale, [model, baseline], on_progress)
     dataset = passed.dataset
@@ -77,7 +77,7 @@ def audit(
     is_gate = fail_under is not None or baseline is not None
     runs_baseline = baseline is not None and not isinstance(baseline, Findings)
     plan = Plan(dataset, dataset.held_out, subset, grid, limit, curves, fail_under, is_gate, layers=True)
-    shares_scale = runs_baseline and input_scale is not None and not any_recipe([model, baseline])
+    shares_scale = runs_baseline and input_scale is not None and not (is_recipe(model) or is_recipe(baseline))
     plan = replace(plan, model_count=2 if runs_baseline else 1, shares_scale=shares_scale)
 
     settings = {"shift": shift, "rotate": rotate, "border": grid.border, "limit": limit, "fail_under": fail_under}

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from tui_vision.core import Array, convolve, relu
 from tui_vision.data.values import as_grey
-from tui_vision.explorer.contents.learning import learning
+from tui_vision.explorer.contents.learning import in_training, learning
 from tui_vision.explorer.contents.subject import for_models
 from tui_vision.models.learning import Snapshot, likeness
 from tui_vision.models.recipes.training_set import at_size
@@ -49,8 +49,7 @@ def paint_progress(canvas: Canvas, scene: Scene, now: Snapshot) -> None:
 
 def paint_kernels(canvas: Canvas, scene: Scene, start: Snapshot, now: Snapshot) -> int:
     """The kernels as they began and as they are, and with room, what they find. Returns the rows used."""
-    state, appearance = scene.state, scene.appearance
-    state = state.trying(own=None) if state.setup.shows_photo else state  # The network has seen nothing like it.
+    state, appearance = in_training(scene.state), scene.appearance
     image = at_size(for_models(state).altered[None], now.shape)[0]
     kernel_rows = 3 if canvas.height < 28 else 6
     maps_top = 2 * (kernel_rows + 1)

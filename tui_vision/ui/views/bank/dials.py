@@ -21,7 +21,7 @@ def dials_beside(canvas: Canvas, scene: Scene) -> None:
     dials, convolution = _dials(scene.state), _convolution(scene.state, briefly=canvas.width < 14)
     lines: list[list[Piece]] = []
     for name, pieces in dials.items():
-        if name == _FIRST_OF_POOLING:  # The convolution has a stride too, so each is under a heading.
+        if name == _FIRST_OF_POOLING:  # The convolution has a stride too, so the pooling's is under a heading.
             lines += [*convolution, [("then pooled:", TEXT)]]
         canvas.part(0, len(lines), height=1).spot(f"dial {name}")
         lines.append(pieces)

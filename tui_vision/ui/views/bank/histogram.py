@@ -10,6 +10,7 @@ from tui_vision.ui.drawing.charts import columns, paired_bar
 from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED
 
 _INKS = MUTED, ACCENT
+_SHARE_WIDTH = 3
 _UPRIGHT_FROM = 6  # rows; in fewer, bars that lie flat are the finer
 
 
@@ -28,7 +29,7 @@ def brief_direction(kernel: int, count: int, appearance: Appearance) -> str:
 
 
 def _share(value: float) -> str:
-    return f"{value:.2f}".removeprefix("0")[:3]
+    return f"{value:.2f}".removeprefix("0")[:_SHARE_WIDTH]
 
 
 def flat_bars(canvas: Canvas, appearance: Appearance, histogram: Array, kernel: int) -> None:
@@ -36,16 +37,11 @@ def flat_bars(canvas: Canvas, appearance: Appearance, histogram: Array, kernel: 
     largest = float(histogram.max()) or 1
     name = brief_direction(kernel, histogram.shape[1], appearance).rjust(3 if appearance.ascii else 1)
     x = canvas.write(0, 0, (name, BOLD)) + 1
-    gap = 1 if appearance.ascii else 0
+    gap = " " if appearance.ascii else ""
     for y, (value, ink) in enumerate(zip(histogram[:, kernel].tolist(), _INKS, strict=True)):
-        canvas.write(
-            x,
-            y,
-            (
-                paired_bar(value / largest, canvas.width - x - 3 - gap, appearance, y == 0) + " " * gap + _share(value),
-                ink,
-            ),
-        )
+        figure = gap + _share(value)
+        length = canvas.width - x - _SHARE_WIDTH - len(gap)
+        canvas.write(x, y, (paired_bar(value / largest, length, appearance, y == 0) + figure, ink))
 
 
 def paint_histogram(canvas: Canvas, appearance: Appearance, histogram: Array, norm: str) -> None:

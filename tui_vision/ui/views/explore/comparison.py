@@ -10,20 +10,20 @@ from tui_vision.ui.drawing.lettering import large_text
 from tui_vision.ui.drawing.numbers import number
 from tui_vision.ui.drawing.pictures import fit, in_blocks
 from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED, NEGATIVE, POSITIVE, TEXT
-from tui_vision.ui.views.explore.panels import FEW_CELLS, drawn, framed, write_values
+from tui_vision.ui.views.explore.panels import FEW_CELLS, SMALL_FIGURE, drawn, framed, write_values
 
 _VERDICT_WIDTH = 18
 _WIDEST_CELL = 8  # columns; a wider one is a wall of characters
-_SMALL = 12  # pixels a side
 _NOTHING = 1e-4  # less than this is rounding
 
 
 def paint_comparison(canvas: Canvas, state: State, names: tuple[str, ...]) -> None:
     """The stages that are named, or both."""
-    stages = comparisons(state, in_full(state))  # in the pixels that the shift was made in
+    subject = in_full(state)  # in the pixels that the shift was made in
+    stages = comparisons(state, subject)
     stages = {name: stage for name, stage in stages.items() if name in names} or stages
     hint = "" if all(stage.compared.all() for stage in stages.values()) else ": cells by the border are left out"
-    if state.appearance.style == "auto" and state.appearance.colours and max(in_full(state).altered.shape[:2]) > _SMALL:
+    if state.appearance.style == "auto" and state.appearance.colours and max(subject.altered.shape[:2]) > SMALL_FIGURE:
         state = state.appearing(style="blocks")  # Six shrunken maps in characters would be only specks.
     if is_photograph(state):
         hint = f", at full size{hint}"

@@ -15,7 +15,7 @@ from tui_vision.ui.drawing.placed import Placed
 from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED, POSITIVE, SELECTED, TEXT
 
 FEW_CELLS = 6  # a side
-_SMALL_FIGURE = 12  # pixels a side; a larger one is inspected in blocks, which show four times as much of it
+SMALL_FIGURE = 12  # pixels a side; a larger one is inspected in blocks, which show four times as much of it
 _PADDING_WORDS = {"constant": "zeros", "wrap": "wrapped", "edge": "repeated"}
 
 
@@ -134,7 +134,7 @@ def _closely(
         down, across = placed.rows, placed.columns
     else:
         room = min(inside.width // width, 2 * inside.height // height)
-        prefer_ramp = is_figure(state) and max(shown_data(state).shape) <= _SMALL_FIGURE
+        prefer_ramp = is_figure(state) and max(shown_data(state).shape) <= SMALL_FIGURE
         has_colour = appearance.colours > 0
         least = 1 if has_colour and in_blocks(appearance, prefer_ramp and not map.signed) else 2
         size = max(least, min(room, pixel_width or room) // least * least)
