@@ -170,3 +170,10 @@ def test_the_next_photograph_is_decoded_before_its_key(tmp_path, monkeypatch):
         pass
     assert decoded.get(timeout=30) == str(tmp_path / "1.png")
     driver.lab.scheduler.close()
+
+
+def test_bright_sides_are_mentioned_only_where_zeros_make_them(tmp_path):
+    scenes = np.random.default_rng(0).integers(0, 256, (20, 20, 20, 3), np.uint8)
+    np.savez(tmp_path / "scenes.npz", x=scenes, y=np.arange(20) % 2)
+    assert "Bright sides" in Driver(f"--data {tmp_path}/scenes.npz --grey --model guess").text
+    assert "Bright sides" not in Driver(f"--data {tmp_path}/scenes.npz --model guess").text

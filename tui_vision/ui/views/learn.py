@@ -9,6 +9,7 @@ from tui_vision.explorer.contents.learning import in_training, learning
 from tui_vision.explorer.contents.subject import for_models
 from tui_vision.models.learning import Snapshot, likeness
 from tui_vision.models.recipes.training_set import at_size
+from tui_vision.text import percent
 from tui_vision.ui.drawing.canvas import Canvas
 from tui_vision.ui.drawing.charts import Curve, curve_key, plot
 from tui_vision.ui.drawing.layout import tiles
@@ -108,7 +109,7 @@ def _curves(
     looks = ("training", "T", NEGATIVE), ("validation", "V", ACCENT | BOLD)
     legend, lines = [], []
     for (name, letter, ink), shares in zip(looks, curves, strict=True):
-        legend.append((f" {curve_key(scene.appearance, letter)} {name} {shares[-1]:.1%} ", ink))
+        legend.append((f" {curve_key(scene.appearance, letter)} {name} {percent(shares[-1])} ", ink))
         lines.append(Curve(shares, letter, ink, reach))
     plot(canvas.rule(title, *legend), scene.appearance, lines, ticks, floor)
 

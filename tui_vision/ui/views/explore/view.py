@@ -1,6 +1,6 @@
 """Which panels Explore shows, and what goes with them."""
 
-from tui_vision.explorer.contents.maps import Inspection, Map, explore_maps, inspect
+from tui_vision.explorer.contents.maps import Inspection, Map, explore_maps, filling_of, inspect
 from tui_vision.explorer.contents.results import needs_training_data
 from tui_vision.explorer.contents.subject import Subject, for_kernels, in_full, is_figure, is_photograph, shown_data
 from tui_vision.explorer.dialogs import KernelEditor
@@ -146,7 +146,7 @@ def _sentence(scene: Scene, names: tuple[str, ...]) -> str:
         return f"{words}. The model's own are in Layers"
     if is_photograph(state):
         return "A photograph, and what the kernel finds in a small grey copy of it"
-    if not is_figure(state) and dials.padding == "same":
+    if not is_figure(state) and dials.padding == "same" and filling_of(state) == "constant":
         return "What the kernel finds. Bright sides are the padding's; p changes it"
     kept = {"max": "largest", "sum": "sum", "mean": "mean"}[dials.how]
     lit = ", shown in colour" if state.appearance.colours else ""

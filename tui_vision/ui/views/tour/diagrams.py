@@ -6,6 +6,7 @@ from itertools import product
 from tui_vision.explorer.lesson import Staging
 from tui_vision.explorer.tour.folds import FOLDS, window_scores
 from tui_vision.models.recipes.flat import MAXOUT_PIECES, MAXOUT_UNITS
+from tui_vision.text import percent
 from tui_vision.ui.drawing.canvas import Canvas, wrapped
 from tui_vision.ui.drawing.styles import ACCENT, BOLD, MUTED, NEGATIVE, POSITIVE, REVERSE, SELECTED, TEXT
 from tui_vision.ui.panels.status import not_ready
@@ -34,7 +35,9 @@ def scores_by_window(canvas: Canvas, scene: Scene, staging: Staging) -> None:
     chart = box.centred(box.width - 2, 3 * len(scores) - 1)
     for place, (window, score) in enumerate(scores.items()):
         is_lit = str(window) in staging.highlight
-        chart.write(0, 3 * place, (f"window {window}×{window}", SELECTED if is_lit else TEXT), (f"{score:7.1%}", BOLD))
+        chart.write(
+            0, 3 * place, (f"window {window}×{window}", SELECTED if is_lit else TEXT), (percent(score).rjust(7), BOLD)
+        )
         solid_bar(chart.part(y=3 * place + 1, height=1), score, ACCENT if is_lit else MUTED)
 
 
